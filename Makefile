@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Builds l1dbench. Nothing here installs packages or downloads: scripts/bootstrap does.
+#
+#   make             build/l1dbench, and what the emulated hosts need
+#   make static      build/l1dbench-static, one file to copy to a test machine
+#   make test        every test (test-unit, test-e2e, test-emulated); test-slow adds the recipes
+#   make bench       the accuracy and speed targets of docs/performance.md
+#   make lint        clang-format, clang-tidy and shellcheck
+#   make install     under DESTDIR and PREFIX
+#
+# BUILD=DIR builds elsewhere, WERROR=1 makes warnings errors, SANITIZE=1 adds ASan and UBSan,
+# KERNEL_SRC=DIR takes libperf from a kernel tree.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+NM ?= nm
+
+VERSION := $(shell sed -n 's/.*L1DBENCH_VERSION "\(.*\)"/\1/p' vmm/base/version.h)
+PACKAGES := jansson libbpf
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wno-missing-field-initializers -Wno-unused-parameter $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(shell echo ,)undefined -fno-sanitize-recover=all)
+HOST_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -Ivmm -Iinclude -I$(BUILD) $(LIBPERF_CPPFLAGS) \
+	$(shell $(PKG_CONFIG) --cflags $(PACKAGES)) $(CPPFLAGS)
+HOST_CFLAGS = $(HOST_CPPFLAGS) $(WARNINGS) $(SANITIZERS) -pthread $(CFLAGS)
+HOST_LIBS = $(LIBPERF_LIBS) $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
+STATIC_LIBS = $(LIBPERF_LIBS) $(shell $(PKG_CONFIG) --static --libs $(PACKAGES)) -lm
+
+SOURCES := $(filter-out vmm/model/%,$(sort $(wildcard vmm/*/*.c vmm/*/*.S)))
+OBJECTS := $(SOURCES:%=$(BUILD)/%.o)
+MAIN := $(BUILD)/vmm/cli/main.c.o
+LIBRARY := $(BUILD)/libl1dbench.a
+
+# V=1 shows the commands.
+Q := $(if $(V),,@)
+say = $(if $(V),,@printf '  %-6s %s\n' $(1) $@)
+
+.DELETE_ON_ERROR:
+.PHONY: all static clean
+all: $(BUILD)/l1dbench
+static: $(BUILD)/l1dbench-static
+
+include $(wildcard scripts/libperf.mk guest/guest.mk vmm/model/model.mk packaging/install.mk)
+include tests/tests.mk
+
+$(OBJECTS): $(BUILD)/%.o: % | $(GENERATED)
+	$(call say,CC)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(HOST_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(filter-out $(MAIN),$(OBJECTS))
+	$(call say,AR)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/l1dbench: $(MAIN) $(LIBRARY)
+	$(call say,LINK)
+	$(Q)$(CC) $(HOST_CFLAGS) $(LDFLAGS) -o $@ $^ $(HOST_LIBS)
+
+$(BUILD)/l1dbench-static: $(MAIN) $(LIBRARY)
+	$(call say,LINK)
+	$(Q)$(CC) $(HOST_CFLAGS) $(LDFLAGS) -static -o $@ $^ $(STATIC_LIBS)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d)

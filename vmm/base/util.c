@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Allocation that cannot fail, and lists of strings. */
+#include "base/util.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void *allocated(void *memory)
+{
+	if (!memory) {
+		fputs("l1dbench: out of memory\n", stderr);
+		abort();
+	}
+	return memory;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return allocated(calloc(count ? count : 1, size));
+}
+
+void *xreallocarray(void *old, size_t count, size_t size)
+{
+	return allocated(reallocarray(old, count ? count : 1, size));
+}
+
+char *xstrdup(const char *text)
+{
+	return allocated(strdup(text));
+}
+
+static char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	return allocated(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	return text;
+}
+
+void strings_add(struct strings *list, const char *text)
+{
+	list->item = xreallocarray(list->item, list->count + 1, sizeof(*list->item));
+	list->item[list->count++] = xstrdup(text);
+}
+
+void strings_add_once(struct strings *list, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	if (!strings_contain(list, text))
+		strings_add(list, text);
+	free(text);
+}
+
+bool strings_contain(const struct strings *list, const char *text)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (streq(list->item[i], text))
+			return true;
+	return false;
+}
+
+void strings_free(struct strings *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		free(list->item[i]);
+	free(list->item);
+	*list = (struct strings){ 0 };
+}
+
+/* Edits needed to turn one word into the other; swapping two neighbours is one edit. */
+static size_t edit_distance(const char *a, const char *b)
+{
+	enum { LONGEST = 48 };
+	size_t n = strnlen(a, LONGEST), m = strnlen(b, LONGEST);
+	size_t cost[LONGEST + 1][LONGEST + 1] = { 0 };
+
+	for (size_t i = 0; i <= n; i++) {
+		for (size_t j = 0; j <= m; j++) {
+			size_t *best = &cost[i][j];
+
+			if (!i || !j) {
+				*best = i + j;
+				continue;
+			}
+			*best = cost[i - 1][j - 1] + (tolower((unsigned char)a[i - 1]) != b[j - 1]);
+			*best = MIN(*best, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				*best = MIN(*best, cost[i - 2][j - 2] + 1);
+		}
+	}
+	return cost[n][m];
+}
+
+const char *strings_nearest(const struct strings *names, const char *word)
+{
+	const char *nearest = NULL;
+	size_t best = SIZE_MAX;
+
+	for (size_t i = 0; i < names->count; i++) {
+		bool abbreviated = strlen(word) > 2 && starts_with(names->item[i], word);
+		size_t distance = abbreviated ? 1 : edit_distance(word, names->item[i]);
+
+		if (distance < best) {
+			best = distance;
+			nearest = names->item[i];
+		}
+	}
+	return nearest;
+}

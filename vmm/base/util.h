@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Allocation that cannot fail, lists of strings, and the usual small macros. */
+#ifndef BASE_UTIL_H
+#define BASE_UTIL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/param.h> /* MIN, MAX, roundup */
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+#define NS_PER_US UINT64_C(1000)
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_SEC UINT64_C(1000000000)
+#define KIB UINT64_C(1024)
+#define MIB (1024 * KIB)
+
+static inline bool streq(const char *a, const char *b)
+{
+	return strcmp(a, b) == 0;
+}
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* These abort when memory runs out. Host settings are put back on SIGABRT too. */
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *text) __attribute__((returns_nonnull));
+char *xasprintf(const char *format, ...) PRINTF(1) __attribute__((returns_nonnull));
+
+/* A list that owns its strings; all zeros is the empty list. */
+struct strings {
+	char **item;
+	size_t count;
+};
+
+void strings_add(struct strings *list, const char *text);
+/* Adds the formatted text unless the list has it already. */
+void strings_add_once(struct strings *list, const char *format, ...) PRINTF(2);
+bool strings_contain(const struct strings *list, const char *text);
+void strings_free(struct strings *list);
+
+/* The name most like a mistyped word, or NULL if the list is empty. */
+const char *strings_nearest(const struct strings *names, const char *word);
+
+#endif

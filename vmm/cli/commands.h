@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The subcommands. Each gets its own name in argv[0], and returns an exit status or -1. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "base/error.h"
+
+#endif

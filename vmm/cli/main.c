@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Picks the subcommand, prints its error and exits. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/util.h"
+#include "base/version.h"
+#include "cli/commands.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv, struct error *err);
+	const char *summary;
+} commands[] = {
+	{ 0 },
+};
+
+static void print_usage(FILE *out)
+{
+	fputs("usage: l1dbench COMMAND [OPTIONS]\n\n"
+	      "Measures what flushing the L1 data cache on VM entry costs.\n\n",
+	      out);
+	for (const struct command *command = commands; command->name; command++)
+		fprintf(out, "  %-11s%s\n", command->name, command->summary);
+	fputs("\nEach command takes --help. l1dbench --version prints the version.\n", out);
+}
+
+static int run_command(int argc, char **argv, struct error *err)
+{
+	struct strings names = { 0 };
+
+	for (const struct command *command = commands; command->name; command++)
+		if (streq(argv[0], command->name))
+			return command->run(argc, argv, err);
+
+	for (const struct command *command = commands; command->name; command++)
+		strings_add(&names, command->name);
+	error_set(err, STATUS_USAGE,
+		  "unknown command '%.64s'; the nearest is '%s'\nSee: l1dbench --help", argv[0],
+		  strings_nearest(&names, argv[0]));
+	strings_free(&names);
+	return -1;
+}
+
+static int dispatch(int argc, char **argv, struct error *err)
+{
+	if (argc < 2) {
+		print_usage(stderr);
+		return STATUS_USAGE;
+	}
+	if (streq(argv[1], "help") && argc > 2)
+		return run_command(2, (char *[]){ argv[2], "--help", NULL }, err);
+	if (streq(argv[1], "--help") || streq(argv[1], "-h") || streq(argv[1], "help")) {
+		print_usage(stdout);
+		return STATUS_OK;
+	}
+	if (streq(argv[1], "--version") || streq(argv[1], "-V")) {
+		puts("l1dbench " L1DBENCH_VERSION);
+		return STATUS_OK;
+	}
+	return run_command(argc - 1, argv + 1, err);
+}
+
+int main(int argc, char **argv)
+{
+	struct error err = { 0 };
+	int status = dispatch(argc, argv, &err);
+
+	/* A reader that has seen enough, such as head(1), is no failure. */
+	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE && status >= 0)
+		status = failure(&err, "cannot write to standard output: %m");
+	if (status >= 0)
+		return status;
+	fprintf(stderr, "l1dbench: %s\n", err.text);
+	return err.status;
+}
