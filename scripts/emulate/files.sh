@@ -1,0 +1,136 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154
+# Carries the files that l1dbench's arguments name into the emulated host, and back out.
+
+declare -A outputs=() # by option; each comes back as /launcher/out/OPTION
+plot='' plot_options=() input_count=0
+
+check_writable() {
+	local option=$1 path=$2 directory
+	[[ ! -d $path && $path != */ ]] || bad_usage "$option: $path is a directory"
+	[[ ! -e $path || -w $path ]] || bad_usage "$option: cannot write $path: Permission denied"
+	[[ ! -e $path || -f $path ]] || return 0
+	directory=$(dirname "$(realpath -m -- "$path")")
+	[[ -d $directory ]] || bad_usage "$option: cannot write $path: $directory is not a directory"
+	# Only trying tells: root passes every permission test, even in /proc.
+	partial_file=$(mktemp -p "$directory" .l1dbench.XXXXXX 2>&1) ||
+		bad_usage "$option: cannot write $path: ${partial_file##*: }"
+	rm "$partial_file"
+}
+
+# carry_in OPTION PATH DEST
+carry_in() {
+	local why
+	[[ -r $2 ]] || bad_usage "$1: cannot read $2: it is missing or forbidden"
+	[[ -f $2 || -d $2 ]] || bad_usage "$1: $2 is neither a regular file nor a directory"
+	(($(du -smD --apparent-size -- "$2" | cut -f 1) < memory_mib)) ||
+		bad_usage "$1: $2 is larger than the emulated host's ${memory_mib}M" "Raise --memory."
+	mkdir -p "$(dirname "$root$3")"
+	why=$(cp -RHT --remove-destination --preserve=mode -- "$2" "$root$3" 2>&1) ||
+		bad_usage "$1: $why"
+}
+
+# Appends to "inside" what the emulated l1dbench is to be given for this option.
+redirect_option() {
+	local option=$1 value=$2 path
+	[[ -n $value ]] || bad_usage "$option needs a value"
+	case $option in
+	--output | --histogram)
+		check_writable "$option" "$value"
+		outputs[${option#--}]=$value
+		inside+=("$option" "/launcher/out/${option#--}")
+		;;
+	--image | --costs)
+		path=/launcher/in/$((++input_count))/$(basename -- "$value")
+		carry_in "$option" "$value" "$path"
+		inside+=("$option" "$path")
+		;;
+	--plot) # there is no gnuplot inside
+		check_writable "$option" "$value"
+		need_packages gnuplot-nox=gnuplot
+		plot=$value
+		;;
+	--unit)
+		plot_options=("$option" "$value")
+		inside+=("$option" "$value")
+		;;
+	--label) inside+=("$option" "$value") ;;
+	esac
+}
+
+redirect_arguments() {
+	local options='output|histogram|image|costs|plot|unit|label' inside=() value
+	while (($#)) && [[ $1 != -- ]]; do
+		if [[ $1 == -o || $1 =~ ^--($options)$ ]]; then
+			redirect_option "${1/#-o/--output}" "${2-}"
+			shift
+		elif [[ $1 == -o* ]]; then
+			value=${1#-o}
+			redirect_option --output "${value#=}"
+		elif [[ $1 =~ ^--($options)= ]]; then
+			redirect_option "${1%%=*}" "${1#*=}"
+		else
+			inside+=("$1")
+		fi
+		shift
+	done
+	[[ -z $plot || -v outputs[output] ]] || inside+=(--output /launcher/out/output)
+	arguments=("${inside[@]}" "$@")
+}
+
+redirect_files() {
+	local addition source dest why
+	mkdir -p "$root"/{launcher/out,out,payload}
+	# Without the separator we could not tell the command's -o from l1dbench's.
+	[[ -n $script || ${arguments[0]} != exec || " ${arguments[*]} " =~ \ (--|-h|--help)\  ]] ||
+		bad_usage "put -- before the command that exec is to run"
+	[[ -n $script ]] || redirect_arguments "${arguments[@]}"
+	for addition in "${additions[@]}"; do
+		source=$addition
+		[[ -e $addition ]] || source=${addition%:*}
+		dest=$(basename "$(realpath -ms -- "$source")")
+		[[ $source == "$addition" ]] || dest=${addition##*:}
+		[[ $dest == /* ]] || dest=/payload/$dest
+		dest=$(realpath -ms "$dest")
+		[[ ! $dest =~ ^/(dev|proc|run|sys|tmp)(/|$) ]] ||
+			bad_usage "--add: a mount would hide $dest" "Choose another destination."
+		carry_in --add "$source" "$dest"
+	done
+	if [[ -n $collect ]]; then
+		why=$(mkdir -p -- "$collect" 2>&1) || bad_usage "--collect: $why"
+		check_writable --collect "$collect/.l1dbench"
+	fi
+}
+
+# A reader sees the old file or the new one, never a part. Links and modes stay as they were.
+place_file() {
+	local from=$1 to=$2
+	if [[ -e $to && ! -f $to ]]; then
+		cat "$from" >"$to"
+		return
+	fi
+	to=$(realpath -m -- "$to")
+	partial_file=$(mktemp -p "$(dirname "$to")" .l1dbench.XXXXXX) &&
+		cat "$from" >"$partial_file" &&
+		if [[ -e $to ]]; then chmod --reference="$to" "$partial_file"; else chmod '=rw' "$partial_file"; fi &&
+		mv -T "$partial_file" "$to"
+}
+
+# One file that fails does not stop the others.
+deliver_files() {
+	local back=$tmp/back/launcher/out option failed=0
+	for option in "${!outputs[@]}"; do
+		[[ -e $back/$option ]] || continue
+		place_file "$back/$option" "${outputs[$option]}" && continue
+		say "cannot write ${outputs[$option]}"
+		failed=1
+	done
+	if [[ -n $collect ]]; then
+		cp -RT -- "$tmp/back/out" "$collect" || failed=1
+	fi
+	if [[ -n $plot && -e $back/output ]]; then
+		"$L1DBENCH" report --plot "$plot" "${plot_options[@]}" "$back/output" \
+			>/dev/null 2>"$tmp/plot.log" || { cat "$tmp/plot.log" >&2 && failed=1; }
+	fi
+	return "$failed"
+}

@@ -1,0 +1,144 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154
+# Starts and stops the emulators: Bochs for VMX, and QEMU, which has only SVM.
+
+readonly PLUGIN=$PROGRAMS/cache-model.so MODEL_PAGE_BYTES=4096
+readonly BOOT_FILES=(/usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32)
+readonly BIOS=/usr/share/bochs/BIOS-bochs-latest VGA_BIOS=/usr/share/vgabios/vgabios.bin
+readonly PORTS=(console stdout stderr archive)
+machine_pid='' relay_pids=()
+
+# The plugin judges the geometry and QEMU the plugin. Asking them takes a few milliseconds.
+check_model() {
+	local answer
+	need_built "$PLUGIN"
+	ln -s "$PLUGIN" "$tmp/model.so"
+	truncate -s "$MODEL_PAGE_BYTES" "$tmp/page"
+	plugin_option=./model.so,page=page,${l1d:-size=32768,ways=8,line=64}
+	answer=$(cd "$tmp" && qemu-system-x86_64 -accel tcg -machine none -nodefaults -no-user-config \
+		-display none -monitor stdio -plugin "$plugin_option" 2>&1 >/dev/null <<<quit) && return
+	[[ $answer != geometry:* ]] || bad_usage "--l1d:$(sed -n 's/^geometry://p' <<<"$answer")"
+	die "$STATUS_UNAVAILABLE" "this QEMU cannot load the cache model:" "$answer" \
+		"The model needs TCG plugins of API version 1, as in Debian 12's QEMU 7.2."
+}
+
+check_machine() {
+	if [[ $host == intel ]]; then
+		vendor=intel
+		need_packages cpio=cpio bochs=bochs-bin bochsbios="$BIOS" vgabios="$VGA_BIOS" \
+			bochs-term='/usr/lib/*/bochs/plugins/libbx_term_gui.so' xorriso=xorriso \
+			isolinux="${BOOT_FILES[0]}" syslinux-common="${BOOT_FILES[1]}"
+	else
+		# shellcheck disable=SC2034
+		vendor=amd
+		need_packages cpio=cpio qemu-system-x86=qemu-system-x86_64
+	fi
+	[[ $host != model ]] || check_model
+}
+
+kernel_command_line() {
+	local platform=emulated
+	[[ $host != model ]] || platform=model
+	# Emulated CPUs share one TSC, though they do not say so. The kernel's self-tests and
+	# certificates are slow and of no use here.
+	echo "console=ttyS0,115200 quiet panic=-1 reboot=t 8250.nr_uarts=4 l1dbench.host=$platform" \
+		"cryptomgr.notests initcall_blacklist=load_system_certificate_list,init_blk_tracer,crypto_kdf108_init" \
+		"tsc=reliable$append"
+}
+
+# Bochs boots only from a disk. Haswell has L1TF, and unlike Bochs's Skylake it keeps time.
+prepare_bochs() {
+	local port
+	mkdir "$tmp/cd"
+	cp "${BOOT_FILES[@]}" "$tmp/cd/"
+	cp "$kernel" "$tmp/cd/vmlinuz"
+	mv "$tmp/initrd" "$tmp/cd/"
+	printf '%s\n' 'default linux' 'label linux' 'kernel vmlinuz' \
+		"append initrd=initrd $(kernel_command_line)" >"$tmp/cd/isolinux.cfg"
+	xorriso -as mkisofs -quiet -o "$tmp/cd.iso" -b isolinux.bin -c boot.cat -no-emul-boot \
+		-boot-load-size 4 -boot-info-table "$tmp/cd" 2>"$tmp/emulator" ||
+		die "$STATUS_FAILED" "cannot make the boot disk:" "$(tail -n 3 "$tmp/emulator")"
+	cat >"$tmp/bochsrc" <<-BOCHSRC
+		display_library: term
+		memory: guest=$memory_mib, host=$memory_mib
+		cpu: model=corei7_haswell_4770, count=$cpus, ips=200000000, reset_on_triple_fault=0
+		clock: sync=none, time0=utc
+		romimage: file=$BIOS, options=fastboot
+		vgaromimage: file=$VGA_BIOS
+		ata0-master: type=cdrom, path=cd.iso, status=inserted
+		boot: cdrom
+		sound: driver=dummy
+		speaker: enabled=0
+		log: /dev/null
+		panic: action=fatal
+		error: action=ignore
+		info: action=ignore
+	BOCHSRC
+	for port in "${!PORTS[@]}"; do
+		echo "com$((port + 1)): enabled=1, mode=file, dev=${PORTS[port]}"
+	done >>"$tmp/bochsrc"
+	# Debian's Bochs starts in its debugger.
+	printf '%s\n' continue quit >"$tmp/debugger"
+	emulator=(env TERM=dumb bochs-bin -q -f bochsrc -rc debugger)
+}
+
+prepare_qemu() {
+	local port
+	emulator=(qemu-system-x86_64 -accel tcg -cpu max -smp "$cpus" -m "$memory_mib"
+		-nodefaults -no-user-config -display none -no-reboot
+		-kernel "$kernel" -initrd initrd -append "$(kernel_command_line)")
+	for port in "${PORTS[@]}"; do emulator+=(-serial "file:$port"); done
+	# One instruction takes one nanosecond, however slowly the model runs.
+	[[ $host != model ]] || emulator+=(-icount "shift=0,sleep=off" -plugin "$plugin_option"
+		-object "memory-backend-file,id=page,mem-path=page,size=$MODEL_PAGE_BYTES,share=on"
+		-device "ivshmem-plain,memdev=page")
+}
+
+machine_failed() {
+	local log=console
+	[[ -s $tmp/console ]] || log=emulator
+	say "$1"
+	if [[ -s $tmp/$log ]]; then
+		echo "The end of the $log's output:"
+		tail -n 25 "$tmp/$log" | tr -cd '[:print:]\n' | sed 's/^/  /'
+	else
+		echo "Its console is empty. A kernel needs CONFIG_SERIAL_8250_CONSOLE to write there."
+	fi >&2
+	exit "$STATUS_FAILED"
+}
+
+run_machine() {
+	local emulator ending=0
+	if [[ $host == intel ]]; then prepare_bochs; else prepare_qemu; fi
+	(cd "$tmp" && mkdir back && touch "${PORTS[@]}")
+
+	# Bochs ignores SIGTERM.
+	env -C "$tmp" timeout --foreground -s KILL "$timeout_s" "${emulator[@]}" \
+		</dev/null >"$tmp/emulator" 2>&1 &
+	machine_pid=$!
+	tail -c +1 -f -s 0.05 --pid "$machine_pid" "$tmp/stdout" &
+	relay_pids+=($!)
+	tail -c +1 -f -s 0.05 --pid "$machine_pid" "$tmp/stderr" >&2 &
+	relay_pids+=($!)
+	wait "$machine_pid" || ending=$?
+	machine_pid=
+	wait "${relay_pids[0]}" || die "$STATUS_FAILED" "cannot write standard output"
+	wait
+	relay_pids=()
+
+	# Bochs exits with 1 whatever happened, so only a whole archive shows that all went well.
+	if ! tar -C "$tmp/back" --no-same-owner --no-same-permissions -xmzf "$tmp/archive" 2>/dev/null ||
+		[[ ! -s $tmp/archive ]]; then
+		((ending != 137)) ||
+			machine_failed "the $host host was stopped after $timeout_s s; --timeout gives it longer"
+		machine_failed "the $host host did not boot, or crashed before the command ended"
+	fi
+	[[ ! -e $tmp/back/launcher/failure ]] || machine_failed "$(<"$tmp/back/launcher/failure")"
+}
+
+# timeout takes SIGALRM for its time being up: it kills the emulator, and waits for it.
+stop_machine() {
+	[[ -z $machine_pid ]] || kill -ALRM "$machine_pid" || true
+	((${#relay_pids[@]} == 0)) || kill "${relay_pids[@]}" || true
+	wait
+} 2>/dev/null

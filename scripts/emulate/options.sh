@@ -1,0 +1,154 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034
+# Splits the command line into the launcher's options and l1dbench's arguments.
+
+host='' kernel='' modules='' module_args='' append='' script='' collect=''
+cpus='' memory_mib=512 timeout_s=300 l1d=''
+additions=() arguments=()
+
+# These may also follow the subcommand, since l1dbench has none of the same name.
+readonly MACHINE_OPTIONS='kernel|modules|module-args|append|cpus|memory|timeout|l1d'
+readonly SCRIPT_OPTIONS='script|add|collect'
+
+print_help() {
+	cat <<-'HELP'
+		usage: l1dbench-emulate intel|amd|model [OPTION...] ARGS...
+
+		Runs "l1dbench ARGS" on an emulated host that is then thrown away.
+		Counts are real there. Times mean nothing as cost.
+
+		  intel    kvm_intel on an L1TF-affected CPU, in Bochs
+		  amd      kvm_amd, in QEMU
+		  model    as amd, with a model of L1D that counts misses
+
+		Before or after l1dbench's subcommand:
+		  --kernel IMAGE          your own bzImage (default: Debian's)
+		  --modules DIR           where its KVM modules are, if not built in
+		  --module-args WORDS     for kvm_intel or kvm_amd, such as ept=0
+		  --append WORDS          for the kernel's command line
+		  --cpus N                default 2; the model has 1
+		  --memory SIZE           default 512M
+		  --timeout TIME          wall time, boot included; default 300s
+		  --l1d SIZE,WAYS[,LINE]  the model's cache; default 32K,8,64
+
+		Before it only:
+		  --script FILE           run this busybox sh script, with ARGS, in
+		                          place of l1dbench, which is on its PATH
+		  --add PATH[:DEST]       carry in a file or tree; by default into
+		                          the working directory
+		  --collect DIR           bring back everything in /out
+		  -h, --help              show this
+	HELP
+}
+
+# quantity VARIABLE OPTION TEXT EXAMPLE UNIT=FACTOR...: a whole number and a unit, in any case.
+quantity() {
+	local text=${3,,} unit
+	if [[ $text =~ ^0*([1-9][0-9]{0,8})\ ?([a-z]*)$ ]]; then
+		for unit in "${@:5}"; do
+			[[ ${BASH_REMATCH[2]} == "${unit%=*}" ]] || continue
+			printf -v "$1" %d $((BASH_REMATCH[1] * ${unit#*=}))
+			return
+		done
+	fi
+	bad_usage "$2: '$3' is not a positive whole number of at most 9 digits, such as $4"
+}
+
+parse_l1d() {
+	local size ways line
+	[[ $1 =~ ^[^,]+,[^,]+(,[^,]+)?$ ]] ||
+		bad_usage "--l1d: '$1' is not SIZE,WAYS[,LINE], such as 48K,12"
+	IFS=, read -r size ways line <<<"$1"
+	quantity size --l1d "$size" 48K {,b}=1 k{,b,ib}=1024 m{,b,ib}=1048576
+	quantity ways --l1d "$ways" '12 for the ways' =1
+	quantity line --l1d "${line:-64}" '64 for the line' {,b}=1
+	l1d=size=$size,ways=$ways,line=$line
+}
+
+set_option() {
+	[[ -n $2 ]] || bad_usage "$1 needs a value" "See: l1dbench-emulate --help"
+	case $1 in
+	--kernel) kernel=$2 ;;
+	--modules) modules=$2 ;;
+	--module-args) module_args+=" $2" ;;
+	--append) append+=" $2" ;;
+	--cpus) quantity cpus "$1" "$2" 2 =1 ;;
+	--memory) quantity memory_mib "$1" "$2" '512M or 2G' {,m,mb,mib}=1 g{,b,ib}=1024 ;;
+	--timeout) quantity timeout_s "$1" "$2" '90s or 10m' {,s}=1 m{,in}=60 h=3600 ;;
+	--l1d) parse_l1d "$2" ;;
+	--script) script=$2 ;;
+	--add) additions+=("$2") ;;
+	--collect) collect=$2 ;;
+	esac
+}
+
+check_kernel() {
+	[[ -f $kernel && -r $kernel ]] || bad_usage "--kernel: $kernel is not a readable file"
+	# The x86 boot protocol's signature.
+	cmp -s -i 514:0 -n 4 -- "$kernel" <(echo HdrS) ||
+		bad_usage "--kernel: $kernel is not a bzImage" \
+			"A kernel build leaves it in arch/x86/boot/bzImage."
+	kernel=$(realpath -- "$kernel")
+}
+
+check_options() {
+	local most_cpus=8 most_mib=2048
+	[[ -n $host ]] || bad_usage "name a host: intel, amd or model" "See: l1dbench-emulate --help"
+	[[ -n $script ]] || ((${#arguments[@]})) ||
+		bad_usage "nothing to run" "Try: l1dbench-emulate $host run pio"
+	[[ $host != model ]] || most_cpus=1
+	[[ $host != amd ]] || most_mib=65536
+	: "${cpus:=$((most_cpus > 1 ? 2 : 1))}"
+	((cpus <= most_cpus)) || bad_usage "--cpus: the $host host has at most $most_cpus"
+	((memory_mib >= 128 && memory_mib <= most_mib)) ||
+		bad_usage "--memory: the $host host takes from 128M to ${most_mib}M"
+	[[ -z $l1d || $host == model ]] ||
+		bad_usage "--l1d: the $host host has no cache" "Use: l1dbench-emulate model"
+	[[ $append$module_args != *[![:print:]]* ]] ||
+		bad_usage "--append and --module-args take one line of printable text"
+	[[ -z $kernel ]] || check_kernel
+	[[ -z $modules || -d $modules ]] || bad_usage "--modules: $modules is not a directory"
+	[[ -z $script || (-r $script && ! -d $script) ]] ||
+		bad_usage "--script: $script is not a readable file"
+}
+
+# A word that comes before the subcommand and is none of our options.
+parse_leading_word() {
+	case $host:$1 in
+	*:-h | *:--help) print_help && exit ;;
+	:intel | :amd | :model) host=$1 ;;
+	?*:--version | ?*:[!-]*) arguments+=("$1") ;;
+	*:-*) bad_usage "unknown option '$1'; l1dbench's own go after its subcommand" \
+		"See: l1dbench-emulate --help" ;;
+	*) bad_usage "'$1' is not one of: intel, amd, model" "See: l1dbench-emulate --help" ;;
+	esac
+}
+
+parse_arguments() {
+	local ours
+	while (($#)); do
+		ours=$MACHINE_OPTIONS
+		((${#arguments[@]})) || ours+="|$SCRIPT_OPTIONS"
+		if [[ $1 == -- ]]; then
+			((${#arguments[@]})) || shift
+			break
+		elif [[ -n $script ]] && ((${#arguments[@]})); then
+			break
+		elif [[ $1 =~ ^--($ours)= ]]; then
+			set_option "${1%%=*}" "${1#*=}"
+		elif [[ $1 =~ ^--($ours)$ ]]; then
+			set_option "$1" "${2-}"
+			shift
+		elif ((${#arguments[@]} == 0)); then
+			parse_leading_word "$1"
+		elif [[ $1 == --label ]] && (($# > 1)); then # free text, which may look like an option
+			arguments+=("$1" "$2")
+			shift
+		else
+			arguments+=("$1")
+		fi
+		shift
+	done
+	arguments+=("$@")
+	check_options
+}
