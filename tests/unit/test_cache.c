@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The model's cache, against traces worked on paper and against a plain reference. */
+#include <stdlib.h>
+
+#include "base/random.h"
+#include "model/cache.h"
+#include "unit.h"
+
+static struct cache *new_cache(uint64_t size_bytes, uint64_t ways, uint64_t line_bytes)
+{
+	struct cache *cache = cache_new(&(struct cache_geometry){ size_bytes, ways, line_bytes });
+
+	assert_non_null(cache);
+	return cache;
+}
+
+/* A letter reads a 64-byte line, 'a' being line 0, and '|' flushes. 'M' marks a miss. */
+static void check_trace(unsigned int sets, unsigned int ways, const char *trace, const char *wanted)
+{
+	struct cache *cache = new_cache(sets * ways * 64, ways, 64);
+	char seen[64] = "";
+
+	for (size_t i = 0; trace[i]; i++) {
+		if (trace[i] == '|') {
+			cache_flush(cache);
+			seen[i] = '|';
+		} else {
+			seen[i] = cache_access(cache, (trace[i] - 'a') * 64, 1) ? 'M' : '.';
+		}
+	}
+	cache_delete(cache);
+	assert_string_equal(seen, wanted);
+}
+
+static void test_the_least_recently_used_line_goes(void **state)
+{
+	/* First in, first out would lose a to c, not b. */
+	check_trace(1, 2, "abacab", "MM.M.M");
+	check_trace(1, 3, "abcdabeabcde", "MMMMMMM..MMM");
+	check_trace(1, 4, "abcdabeabcde", "MMMM..M..MMM");
+}
+
+static void test_sets_do_not_disturb_each_other(void **state)
+{
+	check_trace(2, 1, "abcbab", "MMM.M.");
+	check_trace(2, 2, "bdacebda", "MMMMM..M");
+}
+
+static void test_a_flush_empties_every_set(void **state)
+{
+	check_trace(2, 2, "|abcdabcd|abcda", "|MMMM....|MMMM.");
+}
+
+static void test_an_access_fills_each_line_that_it_overlaps(void **state)
+{
+	struct cache *cache = new_cache(32768, 8, 64);
+
+	assert_int_equal(cache_access(cache, 56, 8), 1);
+	assert_int_equal(cache_access(cache, 57, 8), 1);
+	assert_int_equal(cache_access(cache, 191, 2), 2);
+	assert_int_equal(cache_access(cache, 0, 256), 0);
+	assert_int_equal(cache_access(cache, UINT64_C(1) << 32, 1), 1);
+	assert_int_equal(cache_access(cache, UINT64_MAX, 1), 1);
+	cache_delete(cache);
+}
+
+static void test_one_line_too_many_thrashes_one_set(void **state)
+{
+	struct cache *cache = new_cache(49152, 12, 64);
+
+	assert_int_equal(cache_access(cache, 0, 49152), 768);
+	assert_int_equal(cache_access(cache, 0, 49152), 0);
+	assert_int_equal(cache_access(cache, 0, 49152 + 64), 1);
+	assert_int_equal(cache_access(cache, 0, 49152 + 64), 13);
+	cache_delete(cache);
+}
+
+static void test_impossible_geometries_name_the_limit(void **state)
+{
+	static const struct {
+		struct cache_geometry geometry;
+		const char *limit;
+	} cases[] = {
+		{ { 32768, 8, 0 }, "a line" },
+		{ { 32768, 8, 8 }, "a line" },
+		{ { 24576, 8, 48 }, "a line" },
+		{ { 32768, 8, 512 }, "a line" },
+		{ { 32768, 0, 64 }, "1024 ways" },
+		{ { 32768, UINT64_C(1) << 58, 64 }, "1024 ways" },
+		{ { 2 << 20, 8, 64 }, "1 MiB" },
+		{ { 0, 8, 64 }, "sets" },
+		{ { 256, 8, 64 }, "sets" },
+		{ { 49152, 8, 64 }, "sets" },
+		{ { 32769, 8, 64 }, "sets" },
+	};
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++) {
+		assert_contains(cache_geometry_problem(&cases[i].geometry), cases[i].limit);
+		assert_null(cache_new(&cases[i].geometry));
+	}
+}
+
+#define TRACE_LENGTH 2000
+
+/* LRU by its definition: a line hits if fewer than "ways" others of its set were used since. */
+struct reference {
+	uint64_t sets, ways;
+	uint64_t history[2 * TRACE_LENGTH];
+	size_t length;
+};
+
+static unsigned int reference_misses(struct reference *ref, uint64_t line)
+{
+	uint64_t others[16];
+	size_t count = 0, past = ref->length;
+
+	ref->history[ref->length++] = line;
+	while (past-- && count < ref->ways) {
+		uint64_t other = ref->history[past];
+		size_t i = 0;
+
+		if (other == line)
+			return 0;
+		while (i < count && others[i] != other)
+			i++;
+		if (i == count && other % ref->sets == line % ref->sets)
+			others[count++] = other;
+	}
+	return 1;
+}
+
+static void test_random_traces_agree_with_the_reference(void **state)
+{
+	unsigned int hits = 0, misses = 0;
+
+	for (uint64_t seed = 0; seed < 100; seed++) {
+		uint64_t rng = seed, line_bytes = 16 << random_below(&rng, 5);
+		struct reference ref = { .sets = 1 << random_below(&rng, 7) };
+		uint64_t size_bytes, base = random_next(&rng) >> 12;
+		struct cache *cache;
+
+		ref.ways = 1 + random_below(&rng, 16);
+		size_bytes = ref.sets * ref.ways * line_bytes;
+		cache = new_cache(size_bytes, ref.ways, line_bytes);
+		for (int step = 0; step < TRACE_LENGTH; step++) {
+			uint64_t address = base + random_below(&rng, 2 * size_bytes);
+			unsigned int bytes = 1 << random_below(&rng, 5), wanted = 0;
+
+			if (!random_below(&rng, 1000)) {
+				cache_flush(cache);
+				ref.length = 0;
+			}
+			for (uint64_t at = address; at < address + bytes; at++)
+				if (at == address || at % line_bytes == 0)
+					wanted += reference_misses(&ref, at / line_bytes);
+			if (cache_access(cache, address, bytes) != wanted)
+				fail_msg("seed %lu, step %d: not %u misses", seed, step, wanted);
+			hits += !wanted;
+			misses += !!wanted;
+		}
+		cache_delete(cache);
+	}
+	/* Traces that nearly always hit, or nearly always miss, would prove little. */
+	assert_true(hits > misses / 4 && misses > hits / 4);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(test_the_least_recently_used_line_goes),
+		cmocka_unit_test(test_sets_do_not_disturb_each_other),
+		cmocka_unit_test(test_a_flush_empties_every_set),
+		cmocka_unit_test(test_an_access_fills_each_line_that_it_overlaps),
+		cmocka_unit_test(test_one_line_too_many_thrashes_one_set),
+		cmocka_unit_test(test_impossible_geometries_name_the_limit),
+		cmocka_unit_test(test_random_traces_agree_with_the_reference),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

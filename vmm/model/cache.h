@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A set-associative cache with true LRU replacement. It holds addresses, not data. */
+#ifndef MODEL_CACHE_H
+#define MODEL_CACHE_H
+
+#include <stdint.h>
+
+struct cache_geometry {
+	uint64_t size_bytes;
+	uint64_t ways;
+	uint64_t line_bytes;
+};
+
+struct cache;
+
+/* NULL if there can be such a cache; otherwise the limit that it breaks. */
+const char *cache_geometry_problem(const struct cache_geometry *geometry);
+
+/* An empty cache, or NULL for an impossible geometry or for want of memory. */
+struct cache *cache_new(const struct cache_geometry *geometry);
+void cache_delete(struct cache *cache);
+
+/* Touches one byte or more, and returns how many lines had to be filled. */
+unsigned int cache_access(struct cache *cache, uint64_t address, unsigned int bytes);
+
+void cache_flush(struct cache *cache);
+
+#endif

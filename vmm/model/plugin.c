@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The QEMU plugin that feeds the emulated host's data accesses to the cache:
+ *
+ *	-plugin cache-model.so,page=FILE,size=BYTES,ways=N,line=BYTES
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "model/cache.h"
+#include "model/protocol.h"
+#include "model/qemu_api.h"
+
+#define PAGE_BYTES 4096
+/* The launcher gives the host at most 2 GiB. Above this lie devices, the shared page among them. */
+#define DEVICES_START (UINT64_C(3) << 30)
+
+const int qemu_plugin_version = QEMU_API_VERSION;
+
+/* With one CPU, a single thread runs every callback and the emulated code too. */
+static struct {
+	uint64_t id;
+	struct cache *cache;
+	struct model_page *page;
+	uint64_t recent_instructions; /* since the last access; translated code adds to it */
+	bool waking;
+} model;
+
+static void touch(uint32_t access, uint64_t address, unsigned int bytes)
+{
+	struct qemu_hwaddr *hwaddr = qemu_plugin_get_hwaddr(access, address);
+	uint64_t physical;
+
+	if (!hwaddr || qemu_plugin_hwaddr_is_io(hwaddr))
+		return;
+	physical = qemu_plugin_hwaddr_phys_addr(hwaddr);
+	if (physical < DEVICES_START)
+		model.page->misses += cache_access(model.cache, physical, bytes);
+}
+
+static void on_access(unsigned int cpu, uint32_t access, uint64_t address, void *data)
+{
+	uint64_t instructions = model.recent_instructions;
+	unsigned int bytes, room;
+
+	model.recent_instructions = 0;
+	if (!model.page->enabled)
+		return;
+	model.page->instructions += instructions;
+
+	/* The next virtual page may be anywhere in memory. */
+	bytes = 1U << qemu_plugin_mem_size_shift(access);
+	room = PAGE_BYTES - address % PAGE_BYTES;
+	touch(access, address, bytes < room ? bytes : room);
+	if (bytes > room)
+		touch(access, address + room, bytes - room);
+}
+
+static void on_vmrun(unsigned int cpu, void *data)
+{
+	if (!model.page->enabled)
+		return;
+	model.page->entries++;
+	if (model.page->flush_on) {
+		cache_flush(model.cache);
+		model.page->flushes++;
+	}
+}
+
+static bool is_vmrun(const struct qemu_insn *insn)
+{
+	static const uint8_t vmrun[] = { 0x0f, 0x01, 0xd8 };
+
+	return qemu_plugin_insn_size(insn) == sizeof(vmrun) &&
+	       !memcmp(qemu_plugin_insn_data(insn), vmrun, sizeof(vmrun));
+}
+
+/* Instructions are counted one by one, because a fault or an exit leaves a block early. */
+static void instrument(uint64_t id, struct qemu_block *block)
+{
+	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++) {
+		struct qemu_insn *insn = qemu_plugin_tb_get_insn(block, i);
+
+		qemu_plugin_register_vcpu_insn_exec_inline(insn, QEMU_INLINE_ADD,
+							   &model.recent_instructions, 1);
+		qemu_plugin_register_vcpu_mem_cb(insn, on_access, QEMU_NO_REGISTERS,
+						 QEMU_LOADS_AND_STORES, NULL);
+		if (is_vmrun(insn))
+			qemu_plugin_register_vcpu_insn_exec_cb(insn, on_vmrun, QEMU_NO_REGISTERS,
+							       NULL);
+	}
+}
+
+static void wake(uint64_t id)
+{
+	qemu_plugin_register_vcpu_tb_trans_cb(id, instrument);
+}
+
+static void wake_if_enabled(unsigned int cpu, void *data)
+{
+	if (!model.page->enabled || model.waking)
+		return;
+	model.waking = true;
+	qemu_plugin_reset(model.id, wake);
+}
+
+/*
+ * Instrumented code is slow even when its callbacks do nothing. So until a program first enables
+ * the model, the kernel runs untouched, and user space only looks at the flag once a block.
+ */
+static void watch_user_space(uint64_t id, struct qemu_block *block)
+{
+	if ((int64_t)qemu_plugin_tb_vaddr(block) >= 0)
+		qemu_plugin_register_vcpu_tb_exec_cb(block, wake_if_enabled, QEMU_NO_REGISTERS,
+						     NULL);
+}
+
+/* The value of NAME=VALUE among the arguments, or "". */
+static const char *argument(int argc, char **argv, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (int i = 0; i < argc; i++)
+		if (!strncmp(argv[i], name, length) && argv[i][length] == '=')
+			return argv[i] + length + 1;
+	return "";
+}
+
+static struct model_page *map_page(const char *path)
+{
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+	void *page = MAP_FAILED;
+
+	if (fd >= 0 && !ftruncate(fd, MODEL_PAGE_BYTES))
+		page = mmap(NULL, MODEL_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (page == MAP_FAILED)
+		fprintf(stderr, "cannot map the model's page '%s': %s\n", path, strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return page == MAP_FAILED ? NULL : page;
+}
+
+int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv)
+{
+	struct cache_geometry geometry = {
+		.size_bytes = strtoull(argument(argc, argv, "size"), NULL, 10),
+		.ways = strtoull(argument(argc, argv, "ways"), NULL, 10),
+		.line_bytes = strtoull(argument(argc, argv, "line"), NULL, 10),
+	};
+	const char *problem = cache_geometry_problem(&geometry);
+
+	/* The launcher looks for this prefix. */
+	if (problem) {
+		fprintf(stderr, "geometry: %s\n", problem);
+		return -1;
+	}
+	if (!info->whole_system || info->most_cpus != 1) {
+		fprintf(stderr, "the model needs a whole emulated machine with one CPU\n");
+		return -1;
+	}
+	model.id = id;
+	model.page = map_page(argument(argc, argv, "page"));
+	model.cache = cache_new(&geometry);
+	if (!model.page || !model.cache)
+		return -1;
+	*model.page = (struct model_page){
+		.magic = MODEL_MAGIC,
+		.size_bytes = geometry.size_bytes,
+		.ways = geometry.ways,
+		.line_bytes = geometry.line_bytes,
+	};
+	qemu_plugin_register_vcpu_tb_trans_cb(id, watch_user_space);
+	return 0;
+}
