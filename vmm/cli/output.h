@@ -12,6 +12,7 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_BENCHSTAT, FORMAT_MAR
 struct output {
 	enum format format; /* of standard output */
 	bool cycles;	    /* times in TSC cycles */
+	bool all_metrics;
 	const char *label;
 	const char *result_path;
 	const char *histogram_path;

@@ -6,6 +6,10 @@
 
 #include "base/version.h"
 
+const char *const source_names[] = { "measured", "counted", "estimated", "modelled", NULL };
+const char *const status_names[] = { "ok", "skipped", "failed", NULL };
+const char *const arm_names[] = { "neither", "flush", "with", "both", NULL };
+
 struct result *result_new(const char *command)
 {
 	struct result *result = xcalloc(1, sizeof(*result));
@@ -14,6 +18,7 @@ struct result *result_new(const char *command)
 	result->command = xstrdup(command);
 	result->host = json_object();
 	result->settings = json_object();
+	result->details = json_object();
 	return result;
 }
 
@@ -23,6 +28,7 @@ static void drop_metric(struct row *row, struct metric *metric)
 
 	free(metric->name);
 	free(metric->rounds);
+	json_decref(metric->details);
 	memmove(metric, metric + 1, later * sizeof(*metric));
 }
 
@@ -68,6 +74,7 @@ void result_delete(struct result *result)
 	strings_free(&result->warnings);
 	json_decref(result->host);
 	json_decref(result->settings);
+	json_decref(result->details);
 	free(result);
 }
 
@@ -162,6 +169,51 @@ struct metric *row_cost(const struct row *row)
 	bool is_timer = row_metric(row, METRIC_MISSED_PERIODS);
 
 	return row_metric(row, is_timer ? METRIC_BUSY_NS_PER_OP : METRIC_NS_PER_OP);
+}
+
+bool row_has_histogram(const struct row *row)
+{
+	const struct latency_histogram *off = &row->latency[ARM_OFF], *on = &row->latency[ARM_ON];
+
+	return off->buckets || off->overflows || on->buckets || on->overflows;
+}
+
+bool row_prices_second(const struct row *row)
+{
+	return row->with && streq(row->flush, "none");
+}
+
+struct metric row_priced(const struct row *row, const struct metric *metric, enum metric_id second)
+{
+	struct metric priced = { .value = NO_FIGURE, .ci = { NAN, NAN } };
+	const struct metric *difference = row_metric(row, second);
+
+	if (!metric || !row_prices_second(row))
+		return metric ? *metric : priced;
+	if (difference)
+		priced = *difference;
+	priced.name = metric->name;
+	priced.source = metric->source;
+	priced.value.arm[ARM_OFF] = metric->value.arm[ARM_OFF];
+	priced.value.arm[ARM_ON] = metric->value.arm[ARM_WITH];
+	return priced;
+}
+
+struct metric row_headline(const struct row *row)
+{
+	return row_priced(row, row_cost(row), METRIC_WITH_NS);
+}
+
+const char *json_get_text(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
+double json_get_number(const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
 json_t *json_text(const char *text)

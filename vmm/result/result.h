@@ -16,6 +16,9 @@ enum row_status { ROW_OK, ROW_SKIPPED, ROW_FAILED };
 /* An arm is the set of mitigations that are on: bit 0 is --flush, bit 1 is --with. */
 enum arm { ARM_OFF, ARM_ON, ARM_WITH, ARM_BOTH, MAX_ARMS };
 
+/* As the file spells them; NULL ends each list. */
+extern const char *const source_names[], *const status_names[], *const arm_names[];
+
 /* Whatever is absent is NAN, never 0. */
 struct figure {
 	double arm[MAX_ARMS];
@@ -30,6 +33,7 @@ struct metric {
 	struct figure value;
 	double ci[2];	       /* 95%, of value.delta */
 	struct figure *rounds; /* one for each of the row's rounds */
+	json_t *details;       /* further fields of the metric's object, or NULL */
 };
 
 /* Wake-up latencies of one arm, in cyclictest's buckets of one microsecond. */
@@ -74,6 +78,7 @@ struct result {
 	json_t *host;		 /* an object */
 	json_t *settings;	 /* an object: how it was run, beyond the rows' params */
 	struct strings warnings; /* those that concern every row */
+	json_t *details;	 /* further fields of the file's top level */
 
 	struct row **rows;
 	size_t row_count;
@@ -105,6 +110,25 @@ void row_abandon(struct row *row, enum row_status status, const char *reason);
 
 /* The metric that states the row's cost: busy time for timers, else the time of an operation. */
 struct metric *row_cost(const struct row *row);
+
+bool row_has_histogram(const struct row *row);
+
+/* True for --flush none --with X, which prices X alone. */
+bool row_prices_second(const struct row *row);
+
+/*
+ * What a report leads with: row_cost(), or where the row prices the second mitigation alone, that
+ * one's arm and difference. The copy owns nothing. Its figures are absent if the row has no cost.
+ */
+struct metric row_headline(const struct row *row);
+
+/* The same choice for any metric, given the one that holds the second mitigation's difference. */
+struct metric row_priced(const struct row *row, const struct metric *metric, enum metric_id second);
+
+/* The string under this key, or NULL if there is none. */
+const char *json_get_text(const json_t *object, const char *key);
+/* The number under this key, or NAN. */
+double json_get_number(const json_t *object, const char *key);
 
 /* A JSON string from any bytes: if they are not UTF-8, all but ASCII become '?'. */
 json_t *json_text(const char *text);

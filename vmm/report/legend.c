@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Says what the figures of a table are: their unit, their sources and the methods behind them. */
+#include <stdlib.h>
+
+#include "report/figure.h"
+#include "report/notes.h"
+
+void print_legend(struct page *page, const struct result *result)
+{
+	double span_ns = json_get_number(result->settings, "span_ns");
+	struct cell span = { "time" }, rounds = { "" };
+	size_t fewest = SIZE_MAX, most = 0;
+
+	for (size_t i = 0; i < result->row_count; i++) {
+		if (result->rows[i]->status != ROW_OK)
+			continue;
+		fewest = MIN(fewest, result->rows[i]->round_count);
+		most = MAX(most, result->rows[i]->round_count);
+	}
+	if (fewest == SIZE_MAX)
+		return;
+	if (most > fewest)
+		rounds = cell_printf(" over %zu to %zu rounds", fewest, most);
+	else if (most)
+		rounds = cell_printf(" over %zu round%s", most, most > 1 ? "s" : "");
+	if (span_ns > 0)
+		span = cell_printf(span_ns < 1e11 ? "%.2g s" : "%.0f s", span_ns / 1e9);
+	page_item(
+		page, STYLE_PLAIN,
+		"Times are in %s unless marked. Intervals (+-) and bounds (<) are 95%%%s, and speak for the %s that the run spanned.",
+		page_time_unit(page), rounds.text, span.text);
+}
+
+void print_sources(struct page *page)
+{
+	char *text = NULL;
+
+	for (size_t source = 0; source < ARRAY_SIZE(page->shown); source++) {
+		const struct strings *labels = &page->shown[source];
+
+		for (size_t i = 0; i < labels->count; i++) {
+			if (!i)
+				text_append(&text, "; ", "%s: %s", source_names[source],
+					    labels->item[i]);
+			else
+				text_append(&text, ", ", "%s", labels->item[i]);
+		}
+	}
+	if (text)
+		page_item(page, STYLE_PLAIN, "Figures %s.", text);
+	free(text);
+}
+
+static bool is_mitigation(const struct row *row)
+{
+	return streq(row->flush, "kernel") || streq(row->flush, "kernel-cond");
+}
+
+const char *method_meaning(const struct row *row)
+{
+	static const char *const kinds[][2] = {
+		{ "software", "a software imitation that protects nothing" },
+		{ "hardware", "the real instruction, but it protects nothing" },
+		{ "model", "a modelled cache emptied at each entry" },
+		{ "control", "a control that flushes nothing" },
+		{ "user", "the user's own switch" },
+	};
+
+	if (is_mitigation(row))
+		return "the mitigation itself";
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (streq(row->flush_kind, kinds[i][0]))
+			return kinds[i][1];
+	return "not the mitigation itself";
+}
+
+void print_methods(struct page *page, struct result *const *results, size_t count)
+{
+	json_t *methods = json_object(), *names;
+	const char *meaning;
+	bool others = false;
+	char *text = NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		for (size_t j = 0; j < results[i]->row_count; j++) {
+			const struct row *row = results[i]->rows[j];
+
+			if (row->status != ROW_OK)
+				continue;
+			meaning = method_meaning(row);
+			if (!json_object_get(methods, meaning))
+				json_object_set_new(methods, meaning, json_object());
+			json_object_set_new_nocheck(json_object_get(methods, meaning), row->flush,
+						    json_null());
+			others |= !is_mitigation(row);
+		}
+	}
+	json_object_foreach(methods, meaning, names) {
+		const char *name, *separator = "; ";
+		json_t *unused;
+
+		json_object_foreach(names, name, unused) {
+			text_append(&text, separator, "%s", name);
+			separator = ", ";
+		}
+		text_append(&text, ": ", "%s", meaning);
+	}
+	if (text)
+		page_item(page, STYLE_PLAIN, "Flush %s.%s", text,
+			  others ? " Only kernel and kernel-cond are the mitigation itself." : "");
+	free(text);
+	json_decref(methods);
+}
+
+const char *row_caveat(const struct row *row)
+{
+	const char *proof = json_get_text(row->details, "proof");
+	bool unverified = proof && streq(proof, "unverified");
+
+	if (json_is_false(json_object_get(row->details, "exited")))
+		return unverified ? "unverified, did not exit" : "did not exit";
+	return unverified ? "unverified" : NULL;
+}
+
+void print_footer(struct page *page, const struct result *result)
+{
+	page_gap(page);
+	print_legend(page, result);
+	print_sources(page);
+	print_methods(page, (struct result *const *)&result, 1);
+	print_notes(page, result);
+}

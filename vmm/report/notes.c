@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Gathers what the rows have to say, so that each thing is said once. */
+#include "report/notes.h"
+
+#include <stdlib.h>
+
+#include "report/figure.h"
+#include "report/names.h"
+
+#define MOST_ROWS_NAMED 24
+
+/* Adds to texts whatever the row has to say of one kind. */
+typedef void gather_fn(const struct row *row, struct strings *texts);
+
+static void gather_failure(const struct row *row, struct strings *texts)
+{
+	if (row->status == ROW_FAILED)
+		strings_add(texts, row->reason);
+}
+
+static void gather_skip(const struct row *row, struct strings *texts)
+{
+	if (row->status == ROW_SKIPPED)
+		strings_add(texts, row->reason);
+}
+
+static void gather_warnings(const struct row *row, struct strings *texts)
+{
+	for (size_t i = 0; i < row->warnings.count; i++)
+		strings_add(texts, row->warnings.item[i]);
+}
+
+static void gather_counters(const struct row *row, struct strings *texts)
+{
+	const json_t *counters = json_object_get(row->details, "counters");
+	const char *scope = json_get_text(counters, "scope");
+	const char *event = json_get_text(counters, "miss_event");
+	const char *meaning = json_get_text(counters, "miss_meaning");
+
+	if (scope)
+		strings_add_once(texts, "Counters cover the %s.",
+				 streq(scope, "cpu")	? "whole CPU, guest and host" :
+				 streq(scope, "thread") ? "vCPU thread alone" :
+							  scope);
+	if (!row_metric(row, METRIC_L1D_MISSES_PER_OP))
+		return;
+	if (event || meaning)
+		strings_add_once(texts, "A miss is %s%s%s.", event ? event : "",
+				 event && meaning ? ": " : "", meaning ? meaning : "");
+	if (!ratio_is_fair(row, metric_table[METRIC_L1D_MISSES_PER_OP].name))
+		strings_add(
+			texts,
+			"L1D misses include the software flush's own loads, so no ratio is given.");
+}
+
+static void gather_notes(const struct row *row, struct strings *texts)
+{
+	const char *proof = json_get_text(row->details, "proof");
+	const char *event = json_get_text(row->details, "event");
+
+	for (size_t i = 0; i < row->notes.count; i++)
+		strings_add(texts, row->notes.item[i]);
+	if (row->status != ROW_OK)
+		return;
+	if (row_metric(row, METRIC_BUSY_NS_PER_OP))
+		strings_add(texts, "Off and on are the busy time in each period.");
+	if (row_prices_second(row))
+		strings_add_once(texts, "Off and on are without and with %s.", row->with);
+	if (proof && !streq(proof, "unverified"))
+		strings_add_once(texts, "Flushes are counted by %s.", proof);
+	if (event && row_metric(row, METRIC_EVENTS_PER_OP))
+		strings_add_once(texts, "Events are %s.", event);
+	gather_counters(row, texts);
+}
+
+/* Maps each text to the list of the rows, by index, that have it. */
+static json_t *group(const struct result *result, gather_fn *gather)
+{
+	json_t *groups = json_object();
+
+	for (size_t i = 0; i < result->row_count; i++) {
+		struct strings texts = { 0 };
+
+		gather(result->rows[i], &texts);
+		for (size_t j = 0; j < texts.count; j++)
+			group_add(groups, texts.item[j], i);
+		strings_free(&texts);
+	}
+	return groups;
+}
+
+/* " (pio, timer)", or "" for every row. A workload's name stands for all of its rows. */
+static char *name_rows(const struct result *result, const json_t *indices)
+{
+	json_t *unnamed = json_object(), *index; /* workloads that have rows outside the list */
+	struct strings names = { 0 };
+	size_t i, next = 0;
+	bool all_ok = true;
+	char *text = NULL, *list;
+
+	json_array_foreach(indices, i, index)
+		all_ok &= result->rows[json_integer_value(index)]->status == ROW_OK;
+	for (i = 0; i < result->row_count; i++) {
+		index = json_array_get(indices, next);
+		if (index && (size_t)json_integer_value(index) == i)
+			next++;
+		else if (!all_ok || result->rows[i]->status == ROW_OK)
+			json_object_set_new_nocheck(unnamed, result->rows[i]->workload,
+						    json_null());
+	}
+	json_array_foreach(indices, i, index) {
+		const struct row *row = result->rows[json_integer_value(index)];
+		char *name = json_object_get(unnamed, row->workload) ? row_full_title(row) :
+								       xstrdup(row->workload);
+
+		if (names.count == MOST_ROWS_NAMED) {
+			text_append(&text, " ", "and %zu more rows", json_array_size(indices) - i);
+			free(name);
+			break;
+		}
+		if (!strings_contain(&names, name)) {
+			strings_add(&names, name);
+			text_append(&text, ", ", "%s", name);
+		}
+		free(name);
+	}
+	list = json_object_size(unnamed) ? xasprintf(" for %s", text) : xstrdup("");
+	strings_free(&names);
+	json_decref(unnamed);
+	free(text);
+	return list;
+}
+
+static void print_kind(struct page *page, const struct result *result, enum style style,
+		       const char *kind, gather_fn *gather)
+{
+	json_t *groups = group(result, gather), *indices;
+	const char *text;
+
+	json_object_foreach(groups, text, indices) {
+		char *rows = name_rows(result, indices);
+
+		page_item(page, style, "%s%s: %s", kind, rows, text);
+		free(rows);
+	}
+	json_decref(groups);
+}
+
+static void gather_absences(const struct row *row, struct strings *texts)
+{
+	struct strings names = sorted_keys(row->absent);
+
+	for (size_t i = 0; i < names.count; i++)
+		strings_add(texts, json_get_text(row->absent, names.item[i]));
+	strings_free(&names);
+}
+
+static char *name_absent_metrics(const struct result *result, const json_t *indices,
+				 const char *reason)
+{
+	json_t *labels = json_object(), *index, *value;
+	struct strings sorted;
+	char *text = NULL;
+	const char *name;
+	size_t i;
+
+	json_array_foreach(indices, i, index)
+		json_object_foreach(result->rows[json_integer_value(index)]->absent, name, value)
+			if (streq(json_string_value(value), reason))
+				json_object_set_new(labels, metric_describe(name).label,
+						    json_null());
+	sorted = sorted_keys(labels);
+	for (i = 0; i < sorted.count; i++)
+		text_append(&text, ", ", "%s", sorted.item[i]);
+	strings_free(&sorted);
+	json_decref(labels);
+	return text;
+}
+
+static void print_absences(struct page *page, const struct result *result)
+{
+	json_t *groups = group(result, gather_absences), *indices;
+	const char *reason;
+
+	json_object_foreach(groups, reason, indices) {
+		char *metrics = name_absent_metrics(result, indices, reason);
+		char *rows = name_rows(result, indices);
+
+		page_item(page, STYLE_PLAIN, "Absent%s (%s): %s", rows, metrics, reason);
+		free(metrics);
+		free(rows);
+	}
+	json_decref(groups);
+}
+
+void print_warnings(struct page *page, const struct result *result)
+{
+	for (size_t i = 0; i < result->warnings.count; i++)
+		page_item(page, STYLE_WARNING, "Warning: %s", result->warnings.item[i]);
+	print_kind(page, result, STYLE_WARNING, "Warning (!)", gather_warnings);
+	print_kind(page, result, STYLE_BAD, "Failed", gather_failure);
+}
+
+void print_notes(struct page *page, const struct result *result)
+{
+	print_kind(page, result, STYLE_PLAIN, "Note", gather_notes);
+	print_absences(page, result);
+	print_kind(page, result, STYLE_PLAIN, "Skipped", gather_skip);
+	print_warnings(page, result);
+}

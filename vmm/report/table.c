@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The cost table: a line for each row, with its secondary figures beneath it. */
+#include <stdlib.h>
+
+#include "report/curve.h"
+#include "report/grid.h"
+#include "report/names.h"
+#include "report/notes.h"
+#include "report/view.h"
+
+/* Counts that are this close are shown as one. */
+#define SAME_COUNT 0.05
+
+static struct cell format_count(const struct page *page, double count)
+{
+	if (fabs(count) < 1 && count != 0)
+		return cell_printf(fabs(count) < 0.0095 ? "%.3f" : "%.2f", count);
+	return format_value(page, UNIT_COUNT, count);
+}
+
+/* "off/on", or for exits one number where the arms agree. */
+static struct cell format_counts(struct page *page, const struct row *row, enum metric_id id)
+{
+	const struct metric *metric = row_metric(row, id);
+	double off, on;
+
+	if (!metric)
+		return cell_printf("-");
+	page_cite(page, metric);
+	off = metric->value.arm[ARM_OFF];
+	on = metric->value.arm[row_prices_second(row) ? ARM_WITH : ARM_ON];
+	if (isnan(on) || (id == METRIC_EXITS_PER_OP && fabs(on - off) <= SAME_COUNT * off))
+		return format_count(page, isnan(on) ? off : on);
+	return cell_printf("%s/%s", format_count(page, off).text, format_count(page, on).text);
+}
+
+static void add_arms(struct page *page, struct grid *grid, const struct metric *metric,
+		     enum arm off)
+{
+	struct metric_info info = metric_describe(metric->name ?: "");
+
+	for (enum arm arm = off; arm <= off + 1; arm++)
+		grid_cell(grid, isnan(metric->value.arm[arm]) && metric->name ?
+					"" :
+					format_value(page, info.unit, metric->value.arm[arm]).text);
+}
+
+static void start_detail(struct page *page, struct grid *grid, const struct metric *metric,
+			 const char *label)
+{
+	char *text = xasprintf("  %s%s", label,
+			       metric->source == SOURCE_ESTIMATED ? " (estimated)" : "");
+
+	page_cite(page, metric);
+	grid_line(grid, STYLE_PLAIN, text, "", "", "");
+	free(text);
+}
+
+static void add_detail(struct page *page, struct grid *grid, const struct row *row,
+		       const struct metric *metric, const char *label)
+{
+	start_detail(page, grid, metric, label);
+	add_arms(page, grid, metric, ARM_OFF);
+	if (!isnan(metric->value.delta) && metric_describe(metric->name).shape != SHAPE_TALLY)
+		grid_cell(grid, format_difference(page, row, metric).text);
+}
+
+/* The parts of the difference are signed, and keep their numbers when they span zero. */
+static void add_split(struct page *page, struct grid *grid, const struct row *row)
+{
+	char *text = NULL;
+
+	for (enum metric_id id = METRIC_FLUSH_NS; id <= METRIC_REFILL_NS; id++) {
+		const struct metric *part = row_metric(row, id);
+
+		page_cite(page, part);
+		if (part)
+			text_append(
+				&text, ",", "%s%s %s", text ? " " : "  ", metric_table[id].label,
+				format_interval(page, UNIT_NS, part->value.delta, part->ci).text);
+	}
+	if (text)
+		grid_line(grid, STYLE_PLAIN, text);
+	free(text);
+}
+
+static bool about_one(const struct row *row, enum metric_id id)
+{
+	const struct metric *metric = row_metric(row, id);
+
+	return metric && fabs(metric->value.arm[ARM_ON] - 1) <= SAME_COUNT;
+}
+
+/* Whether the metric is shown elsewhere, or follows from those that are. */
+static bool is_implied(const struct page *page, const struct row *row, enum metric_id id,
+		       bool in_curve)
+{
+	bool brief = !page->all_metrics, is_timer = row_metric(row, METRIC_MISSED_PERIODS);
+
+	switch (id) {
+	case METRIC_EXITS_PER_OP:
+	case METRIC_FLUSHES_PER_OP:
+	case METRIC_FLUSH_NS:
+	case METRIC_REFILL_NS:
+		return true;
+	case METRIC_NS_PER_OP:
+		return !is_timer || brief;
+	case METRIC_BUSY_NS_PER_OP:
+		return is_timer;
+	case METRIC_WITH_NS:
+	case METRIC_SIBLING_WITH_NS:
+	case METRIC_INTERACTION_NS:
+		return row_prices_second(row);
+	case METRIC_LINES_LOST_PER_OP:
+	case METRIC_NS_PER_LOST_LINE:
+		return in_curve;
+	case METRIC_NS_PER_EXIT:
+		return brief && about_one(row, METRIC_EXITS_PER_OP);
+	case METRIC_NS_PER_FLUSH:
+		return brief && about_one(row, METRIC_FLUSHES_PER_OP);
+	case METRIC_INSTRUCTIONS_PER_OP:
+	case METRIC_CYCLES_PER_OP:
+		return brief && row_metric(row, METRIC_IPC);
+	case METRIC_L1D_MISSES_PER_SEC:
+		return brief && !is_timer && row_metric(row, METRIC_L1D_MISSES_PER_OP);
+	default:
+		return false;
+	}
+}
+
+static void add_metric(struct page *page, struct grid *grid, const struct row *row,
+		       const struct metric *metric, enum metric_id id)
+{
+	const char *label = metric_describe(metric->name).label;
+	double rate = json_get_number(row->params, "rate_per_sec");
+	struct metric shown = *metric;
+	char *special = NULL;
+
+	if (id == METRIC_WITH_NS && row->with)
+		special = xasprintf("%s alone", row->with);
+	if (id == METRIC_CPU_SHARE && rate > 0)
+		special = xasprintf("%s at %.15g/s", label, rate);
+	if (id == METRIC_SIBLING_NS_PER_OP) {
+		shown = row_priced(row, metric, METRIC_SIBLING_WITH_NS);
+	} else if (row_prices_second(row) && !isnan(metric->value.arm[ARM_WITH])) {
+		/* Its own difference is that of a flush which this row does not have. */
+		shown.value.arm[ARM_ON] = metric->value.arm[ARM_WITH];
+		shown.value.delta = NAN;
+	}
+	add_detail(page, grid, row, &shown, special ?: label);
+	free(special);
+}
+
+static void add_details(struct page *page, struct grid *grid, const struct row *row, bool in_curve)
+{
+	struct strings names = metric_names(row);
+	const struct metric *cost = row_cost(row);
+
+	if (row_caveat(row))
+		grid_line(grid, STYLE_WARNING, cell_printf("  %s", row_caveat(row)).text);
+	if (!in_curve)
+		add_split(page, grid, row);
+	if (cost && row->with && !row_prices_second(row)) {
+		char *label = xasprintf("with %s on", row->with);
+
+		start_detail(page, grid, cost, label);
+		add_arms(page, grid, cost, ARM_WITH);
+		free(label);
+	}
+	for (size_t i = 0; i < names.count; i++) {
+		const struct metric_info *info = metric_find(names.item[i]);
+		enum metric_id id = info ? info - metric_table : METRIC_COUNT;
+
+		if (!is_implied(page, row, id, in_curve))
+			add_metric(page, grid, row, row_find_metric(row, names.item[i]), id);
+	}
+	strings_free(&names);
+}
+
+static void add_row(struct page *page, struct grid *grid, const struct row *row, const char *title,
+		    bool in_curve)
+{
+	char *marked = xasprintf("%s%s", title, row->warnings.count ? " !" : "");
+	struct metric cost = row_headline(row);
+
+	grid_line(grid,
+		  row->status == ROW_FAILED ? STYLE_BAD :
+		  row->warnings.count	    ? STYLE_WARNING :
+					      STYLE_PLAIN,
+		  marked, row->flush);
+	free(marked);
+	if (row->status != ROW_OK) {
+		for (int column = 0; column < 4; column++)
+			grid_cell(grid, "-");
+		grid_cell(grid, status_names[row->status]);
+		return;
+	}
+	grid_cell(grid, format_counts(page, row, METRIC_EXITS_PER_OP).text);
+	grid_cell(grid, format_counts(page, row, METRIC_FLUSHES_PER_OP).text);
+	page_cite(page, &cost);
+	add_arms(page, grid, &cost, ARM_OFF);
+	grid_cell(grid, format_difference(page, row, &cost).text);
+	add_details(page, grid, row, in_curve);
+}
+
+static void add_curve(struct page *page, struct grid *grid, const struct curve *curve)
+{
+	char *title = row_title(curve->rows[0], curve->param);
+
+	text_append(&title, ", ", "by %s:", curve->axis);
+	grid_line(grid, STYLE_PLAIN, title);
+	free(title);
+	for (size_t i = 0; i < curve->count; i++)
+		add_row(page, grid, curve->rows[i],
+			cell_printf(" %s", curve_size(curve, i).text).text, true);
+}
+
+void print_cost_table(struct page *page, const struct result *result)
+{
+	struct curves curves = curves_find(result);
+	struct grid grid = { "llrrrrl" };
+
+	grid_line(&grid, STYLE_HEADING, "workload", "flush", "exits", "flushes", "off", "on",
+		  "difference");
+	grid_line(&grid, STYLE_HEADING, "", "", "/op", "off/on", page->cycles ? "cyc/op" : "ns/op",
+		  page->cycles ? "cyc/op" : "ns/op");
+	for (size_t i = 0; i < result->row_count; i++) {
+		const struct curve *curve = curves.of_row[i];
+		char *title = row_title(result->rows[i], NULL);
+
+		if (!curve)
+			add_row(page, &grid, result->rows[i], title, false);
+		else if (curve->rows[0] == result->rows[i])
+			add_curve(page, &grid, curve);
+		free(title);
+	}
+	grid_print(page, &grid);
+	for (size_t i = 0; i < curves.count; i++)
+		print_curve(page, &curves.item[i]);
+	curves_free(&curves);
+}

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Picks the view for a result by the subcommand that made it. */
+#include "report/view.h"
+
+#include "report/host.h"
+#include "report/notes.h"
+
+static const struct view {
+	const char *command;
+	void (*print)(struct page *page, const struct result *result);
+} views[] = {
+	{ "run", view_run },
+};
+
+void view_run(struct page *page, const struct result *result)
+{
+	print_header(page, result, "the cost of flushing L1D on VM entry");
+	print_cost_table(page, result);
+	print_footer(page, result);
+}
+
+void view_result(struct page *page, const struct result *result)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
+		if (streq(views[i].command, result->command)) {
+			views[i].print(page, result);
+			return;
+		}
+	}
+	view_run(page, result);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The views of one result, as text or Markdown. */
+#ifndef REPORT_VIEW_H
+#define REPORT_VIEW_H
+
+#include "report/page.h"
+
+/* Shows the result as the subcommand that made it does. */
+void view_result(struct page *page, const struct result *result);
+
+/* The table of view_run() alone, for a view that wants it under a header of its own. */
+void print_cost_table(struct page *page, const struct result *result);
+
+/* One for each subcommand with a view of its own; view.c has the table of them. */
+void view_run(struct page *page, const struct result *result);
+
+#endif

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Replaces a file through a temporary one beside it, or writes in place what cannot be replaced. */
+#include "result/save.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+bool save_is_stdout(const char *path)
+{
+	struct stat file, out;
+
+	return streq(path, "-") || (!stat(path, &file) && !fstat(STDOUT_FILENO, &out) &&
+				    file.st_dev == out.st_dev && file.st_ino == out.st_ino);
+}
+
+/* The path of this name in the folder that holds path. */
+static char *beside(const char *path, const char *name)
+{
+	const char *slash = strrchr(path, '/');
+
+	return xasprintf("%.*s%s", slash && *name != '/' ? (int)(slash - path + 1) : 0, path, name);
+}
+
+/* A link such as /dev/fd/3 stands for an open file, whose holder would not see a new one. */
+static bool is_descriptor(const char *link)
+{
+	char *folder = beside(link, ".");
+	struct statfs system;
+	bool in_proc = !statfs(folder, &system) && system.f_type == PROC_SUPER_MAGIC;
+
+	free(folder);
+	return in_proc;
+}
+
+/* The name to rename onto, which need not exist, or NULL if the file must be written in place. */
+static char *replaceable_name(const char *path)
+{
+	char *name, target[PATH_MAX];
+	struct stat file;
+	ssize_t length;
+
+	/* Any error but ENOENT, a loop of links included, is for open() to report. */
+	if (stat(path, &file) ? errno != ENOENT : !S_ISREG(file.st_mode))
+		return NULL;
+	name = xstrdup(path);
+	while (name && (length = readlink(name, target, sizeof(target) - 1)) > 0) {
+		char *link = name;
+
+		target[length] = '\0';
+		name = is_descriptor(link) ? NULL : beside(link, target);
+		free(link);
+	}
+	return name;
+}
+
+static int write_and_close(int fd, const char *data, size_t size)
+{
+	int error = 0;
+
+	while (size && !error) {
+		ssize_t written = write(fd, data, size);
+
+		if (written < 0) {
+			error = errno == EINTR ? 0 : errno;
+			continue;
+		}
+		data += written;
+		size -= written;
+	}
+	if (!error && fsync(fd) && errno != EINVAL && errno != EROFS)
+		error = errno;
+	if (close(fd) && !error)
+		error = errno;
+	errno = error;
+	return error ? -1 : 0;
+}
+
+/* The new file gets the old one's mode and, if we may give it away, its owner. */
+static void inherit(int fd, const char *name)
+{
+	mode_t mask = umask(0);
+	struct stat old;
+
+	umask(mask);
+	if (stat(name, &old))
+		fchmod(fd, 0666 & ~mask);
+	else if (!fchown(fd, old.st_uid, old.st_gid) || errno == EPERM || errno == EINVAL)
+		fchmod(fd, old.st_mode & 0777);
+}
+
+/* Without data, stops short of the rename. Signals wait, or they would strand the temporary file.
+ */
+static int replace(const char *name, const char *data, size_t size)
+{
+	char *temporary = beside(name, ".l1dbench-XXXXXX");
+	sigset_t all, before;
+	int fd, error = 0;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	fd = mkostemp(temporary, O_CLOEXEC);
+	if (fd >= 0)
+		inherit(fd, name);
+	if (fd < 0 || write_and_close(fd, data, size) || (data && rename(temporary, name)))
+		error = errno;
+	if (fd >= 0 && (error || !data))
+		unlink(temporary);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	free(temporary);
+	errno = error;
+	return error ? -1 : 0;
+}
+
+/* Opening a FIFO to try it would end its reader's input, so this only asks. */
+static int may_write(const char *path)
+{
+	struct stat file;
+
+	if (!stat(path, &file) && S_ISDIR(file.st_mode)) {
+		errno = EISDIR;
+		return -1;
+	}
+	return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS);
+}
+
+int save_check(const char *path, struct error *err)
+{
+	char *name;
+	int failed;
+
+	if (!*path)
+		return bad_usage(err, "the name of an output file is empty");
+	if (save_is_stdout(path))
+		return 0;
+	name = replaceable_name(path);
+	failed = may_write(path);
+	if (name && (!failed || errno == ENOENT))
+		failed = replace(name, NULL, 0);
+	if (failed)
+		error_set(
+			err, STATUS_USAGE,
+			"cannot write %s: %m\nName a file in a folder that exists and that you may write to.",
+			path);
+	free(name);
+	return failed;
+}
+
+int save_file(const char *path, const char *data, size_t size, struct error *err)
+{
+	char *name;
+	int failed;
+
+	if (save_is_stdout(path)) {
+		fwrite(data, 1, size, stdout);
+		return 0;
+	}
+	name = replaceable_name(path);
+	if (name) {
+		failed = replace(name, data, size);
+	} else {
+		int fd = open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+
+		failed = fd < 0 ? -1 : write_and_close(fd, data, size);
+	}
+	if (failed)
+		error_set(err, STATUS_FAILED, "cannot write %s: %m", path);
+	free(name);
+	return failed;
+}

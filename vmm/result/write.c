@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Turns a result into JSON, laid out with one metric on each line. */
+#include "result/write.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* JSON has no NAN: what is absent has no key. */
+static void set_number(json_t *object, const char *key, double value)
+{
+	if (isfinite(value))
+		json_object_set_new(object, key, json_real(value));
+}
+
+static void set_text(json_t *object, const char *key, const char *text)
+{
+	if (text)
+		json_object_set_new(object, key, json_text(text));
+}
+
+static json_t *strings_json(const struct strings *list)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < list->count; i++)
+		json_array_append_new(array, json_text(list->item[i]));
+	return array;
+}
+
+static json_t *figure_json(const struct figure *figure)
+{
+	json_t *object = json_object(), *arms;
+
+	set_number(object, "off", figure->arm[ARM_OFF]);
+	set_number(object, "on", figure->arm[ARM_ON]);
+	set_number(object, "delta", figure->delta);
+	if (!isfinite(figure->arm[ARM_WITH]) && !isfinite(figure->arm[ARM_BOTH]))
+		return object;
+	arms = json_object();
+	for (int arm = 0; arm < MAX_ARMS; arm++)
+		set_number(arms, arm_names[arm], figure->arm[arm]);
+	json_object_set_new(object, "arms", arms);
+	return object;
+}
+
+/* A user's metric may be named in any bytes, and a key must be UTF-8. */
+static void set_metric(json_t *metrics, const char *name, json_t *value)
+{
+	json_t *key = json_text(name);
+
+	json_object_set_new(metrics, json_string_value(key), value);
+	json_decref(key);
+}
+
+static json_t *metrics_json(const struct row *row)
+{
+	json_t *metrics = json_object();
+
+	for (size_t i = 0; i < row->metric_count; i++) {
+		const struct metric *metric = &row->metrics[i];
+		json_t *object = figure_json(&metric->value);
+
+		if (isfinite(metric->ci[0]) && isfinite(metric->ci[1]))
+			json_object_set_new(object, "ci",
+					    json_pack("[ff]", metric->ci[0], metric->ci[1]));
+		set_text(object, "source", source_names[metric->source]);
+		json_object_update_missing(object, metric->details);
+		set_metric(metrics, metric->name, object);
+	}
+	return metrics;
+}
+
+static json_t *rounds_json(const struct row *row)
+{
+	json_t *rounds = json_array();
+
+	for (size_t round = 0; round < row->round_count; round++) {
+		json_int_t ops = row->round_ops[round];
+		json_t *metrics = json_object();
+
+		for (size_t i = 0; i < row->metric_count; i++) {
+			json_t *figure = figure_json(&row->metrics[i].rounds[round]);
+
+			if (json_object_size(figure))
+				set_metric(metrics, row->metrics[i].name, figure);
+			else
+				json_decref(figure);
+		}
+		json_array_append_new(rounds, json_pack("{sIso}", "ops", ops, "metrics", metrics));
+	}
+	return rounds;
+}
+
+static json_t *histogram_json(const struct latency_histogram *histogram)
+{
+	json_t *counts = json_array();
+	json_t *object = json_pack("{sosI}", "counts", counts, "overflows",
+				   (json_int_t)histogram->overflows);
+
+	for (size_t i = 0; i < histogram->buckets; i++)
+		json_array_append_new(counts, json_integer(histogram->count[i]));
+	set_number(object, "min_ns", histogram->min_ns);
+	set_number(object, "mean_ns", histogram->mean_ns);
+	set_number(object, "max_ns", histogram->max_ns);
+	return object;
+}
+
+static json_t *row_json(const struct row *row)
+{
+	json_t *object = json_object();
+
+	set_text(object, "workload", row->workload);
+	set_text(object, "flush", row->flush);
+	set_text(object, "flush_kind", row->flush_kind);
+	json_object_set_new(object, "with", row->with ? json_text(row->with) : json_null());
+	json_object_set(object, "params", row->params);
+	set_text(object, "status", status_names[row->status]);
+	set_text(object, "reason", row->reason);
+	json_object_set_new(object, "warnings", strings_json(&row->warnings));
+	json_object_set_new(object, "notes", strings_json(&row->notes));
+	json_object_update_missing(object, row->details);
+	json_object_set_new(object, "metrics", metrics_json(row));
+	json_object_set(object, "absent", row->absent);
+	json_object_set_new(object, "rounds", rounds_json(row));
+	if (row_has_histogram(row))
+		json_object_set_new(object, "latency_histogram",
+				    json_pack("{soso}", "off",
+					      histogram_json(&row->latency[ARM_OFF]), "on",
+					      histogram_json(&row->latency[ARM_ON])));
+	return object;
+}
+
+static json_t *result_json(const struct result *result)
+{
+	json_t *tool = json_object(), *rows = json_array();
+	json_t *object = json_pack("{siso}", "format", RESULT_FORMAT, "tool", tool);
+
+	set_text(tool, "version", result->version);
+	set_text(tool, "command", result->command);
+	/* Few parsers, ours included, take an integer of 64 bits. */
+	json_object_set_new(tool, "seed",
+			    result->seed > INT64_MAX ? json_sprintf("%" PRIu64, result->seed) :
+						       json_integer(result->seed));
+	json_object_update_missing(tool, json_object_get(result->details, "tool"));
+	set_text(object, "label", result->label);
+	json_object_set_new(object, "interrupted", json_boolean(result->interrupted));
+	json_object_set(object, "host", result->host);
+	json_object_set(object, "settings", result->settings);
+	json_object_set_new(object, "warnings", strings_json(&result->warnings));
+	json_object_update_missing(object, result->details);
+	for (size_t i = 0; i < result->row_count; i++)
+		json_array_append_new(rows, row_json(result->rows[i]));
+	json_object_set_new(object, "results", rows);
+	return object;
+}
+
+static void print_compact(FILE *out, const json_t *value)
+{
+	json_dumpf(value, out, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+}
+
+static void start_line(FILE *out, bool first, int depth)
+{
+	fputs(first ? "\n" : ",\n", out);
+	while (depth--)
+		fputc('\t', out);
+}
+
+/*
+ * JSON_INDENT would give each number a line, and without it a mail program breaks the one long
+ * line. Here each member of "metrics" has a line, and a list of numbers has 16 to a line.
+ */
+static void print_json(FILE *out, json_t *value, int depth, bool holds_metrics)
+{
+	const char *key;
+	json_t *member;
+	size_t i = 0;
+
+	if (!json_object_size(value) && !json_array_size(value)) {
+		print_compact(out, value);
+		return;
+	}
+	fputc(json_is_object(value) ? '{' : '[', out);
+	json_object_foreach(value, key, member) {
+		json_t *name = json_string(key);
+
+		start_line(out, !i++, depth + 1);
+		print_compact(out, name);
+		json_decref(name);
+		fputs(": ", out);
+		if (holds_metrics)
+			print_compact(out, member);
+		else
+			print_json(out, member, depth + 1, streq(key, "metrics"));
+	}
+	json_array_foreach(value, i, member) {
+		if (json_is_number(member) && i % 16)
+			fputs(", ", out);
+		else
+			start_line(out, !i, depth + 1);
+		print_json(out, member, depth + 1, false);
+	}
+	start_line(out, true, depth);
+	fputc(json_is_object(value) ? '}' : ']', out);
+}
+
+void result_write(FILE *out, const struct result *result)
+{
+	json_t *json = result_json(result);
+
+	print_json(out, json, 0, false);
+	fputc('\n', out);
+	json_decref(json);
+}
