@@ -216,6 +216,22 @@ double json_get_number(const json_t *object, const char *key)
 	return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+void defuse_text(char *text, const char *spared)
+{
+	json_t *utf8 = json_string(text);
+
+	for (unsigned char *c = (unsigned char *)text; *c; c++) {
+		bool c0 = (*c < ' ' || *c == 0x7f) && !strchr(spared, *c);
+		bool c1 = *c == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
+
+		if (c1)
+			c[1] = '?';
+		if (c0 || c1 || (!utf8 && *c >= 0x80))
+			*c = '?';
+	}
+	json_decref(utf8);
+}
+
 json_t *json_text(const char *text)
 {
 	json_t *string = json_string(text);

@@ -130,6 +130,9 @@ const char *json_get_text(const json_t *object, const char *key);
 /* The number under this key, or NAN. */
 double json_get_number(const json_t *object, const char *key);
 
+/* Overwrites with '?' whatever a terminal would act on, but for the characters spared. */
+void defuse_text(char *text, const char *spared);
+
 /* A JSON string from any bytes: if they are not UTF-8, all but ASCII become '?'. */
 json_t *json_text(const char *text);
 

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Builds a result from its JSON. Fields that this version does not know are kept. */
+#include "result/read.h"
+
+#include <stdlib.h>
+
+#include "base/units.h"
+#include "result/decode.h"
+#include "result/fields.h"
+#include "result/write.h"
+
+/* Far beyond any run. They bound the time and memory that a small, hostile file can ask for. */
+#define MAX_ROWS 10000
+#define MAX_METRICS 256
+#define MAX_FIGURES 4000000
+
+#define KEYS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+static struct figure read_figure(const struct place *object)
+{
+	struct place arms = field(object, "arms", JSON_OBJECT, OPTIONAL);
+	struct figure figure;
+
+	figure.arm[ARM_OFF] = field_number(object, "off");
+	figure.arm[ARM_ON] = field_number(object, "on");
+	figure.arm[ARM_WITH] = field_number(&arms, arm_names[ARM_WITH]);
+	figure.arm[ARM_BOTH] = field_number(&arms, arm_names[ARM_BOTH]);
+	figure.delta = field_number(object, "delta");
+	return figure;
+}
+
+static void read_interval(const struct place *object, double ci[2])
+{
+	struct place list = field(object, "ci", JSON_ARRAY, OPTIONAL);
+
+	if (!list.json)
+		return;
+	for (int end = 0; end < 2; end++)
+		ci[end] = json_number_value(element(&list, end, JSON_REAL).json);
+	if (json_array_size(list.json) != 2 || ci[0] > ci[1])
+		place_problem(&list, "should be two numbers, the lower first");
+}
+
+static void read_metric(struct row *row, const struct place *object, const struct place *rounds)
+{
+	struct metric *metric =
+		row_add_metric(row, object->key, field_choice(object, "source", source_names));
+
+	metric->value = read_figure(object);
+	read_interval(object, metric->ci);
+	metric->details = json_object();
+	keep_unknown(metric->details, object, KEYS("off", "on", "delta", "arms", "ci", "source"));
+	for (size_t i = 0; i < row->round_count; i++) {
+		struct place round = element(rounds, i, JSON_OBJECT);
+		struct place metrics = field(&round, "metrics", JSON_OBJECT, OPTIONAL);
+		struct place figure = field(&metrics, metric->name, JSON_OBJECT, OPTIONAL);
+
+		metric->rounds[i] = read_figure(&figure);
+	}
+}
+
+static void read_figures(struct row *row, const struct place *object, size_t *figures)
+{
+	struct place metrics =
+		field(object, "metrics", JSON_OBJECT, row->status == ROW_OK ? REQUIRED : OPTIONAL);
+	struct place rounds = field(object, "rounds", JSON_ARRAY, OPTIONAL);
+	struct place absent = field(object, "absent", JSON_OBJECT, OPTIONAL);
+	const char *name;
+	json_t *value;
+
+	*figures += json_object_size(metrics.json) * json_array_size(rounds.json);
+	if (json_object_size(metrics.json) > MAX_METRICS || *figures > MAX_FIGURES) {
+		place_problem(&metrics,
+			      "over the limit of %d in a row, or %d in all rounds of a file",
+			      MAX_METRICS, MAX_FIGURES);
+		return;
+	}
+	for (size_t i = 0; i < json_array_size(rounds.json); i++) {
+		struct place round = element(&rounds, i, JSON_OBJECT);
+
+		row_add_round(row, field_count(&round, "ops"));
+	}
+	json_object_foreach(metrics.json, name, value) {
+		struct place metric = field(&metrics, name, JSON_OBJECT, REQUIRED);
+
+		read_metric(row, &metric, &rounds);
+	}
+	json_object_foreach(absent.json, name, value)
+		row_set_absent(row, name, field_text(&absent, name, REQUIRED, ""));
+}
+
+static void read_histogram(struct latency_histogram *histogram, const struct place *both,
+			   const char *arm)
+{
+	struct place object = field(both, arm, JSON_OBJECT, REQUIRED);
+	struct place counts = field(&object, "counts", JSON_ARRAY, REQUIRED);
+
+	histogram->buckets = MIN(json_array_size(counts.json), LATENCY_LIMIT_US);
+	if (histogram->buckets < json_array_size(counts.json))
+		place_problem(&counts, "should have at most %d buckets", LATENCY_LIMIT_US);
+	histogram->count = xcalloc(histogram->buckets, sizeof(*histogram->count));
+	for (size_t i = 0; i < histogram->buckets; i++) {
+		struct place count = element(&counts, i, JSON_REAL);
+
+		histogram->count[i] = place_count(&count);
+	}
+	histogram->overflows = field_count(&object, "overflows");
+	histogram->min_ns = field_number(&object, "min_ns");
+	histogram->mean_ns = field_number(&object, "mean_ns");
+	histogram->max_ns = field_number(&object, "max_ns");
+}
+
+static void read_row(struct result *result, const struct place *object, size_t *figures)
+{
+	const char *workload = field_text(object, "workload", REQUIRED, "");
+	const char *flush = field_text(object, "flush", REQUIRED, "");
+	const char *kind = field_text(object, "flush_kind", REQUIRED, "");
+	struct row *row = result_add_row(result, workload, flush, kind,
+					 field_text(object, "with", OPTIONAL, NULL));
+	struct place histograms = field(object, "latency_histogram", JSON_OBJECT, OPTIONAL);
+
+	json_object_update(row->params, field(object, "params", JSON_OBJECT, OPTIONAL).json);
+	row->status = field_choice(object, "status", status_names);
+	field_strings(object, "warnings", &row->warnings);
+	field_strings(object, "notes", &row->notes);
+	/* A view would pass over these in silence if they had the wrong type. */
+	field(object, "proof", JSON_STRING, OPTIONAL);
+	field(object, "exited", JSON_TRUE, OPTIONAL);
+	keep_unknown(row->details, object,
+		     KEYS("workload", "flush", "flush_kind", "with", "params", "status", "reason",
+			  "warnings", "notes", "metrics", "absent", "rounds", "latency_histogram"));
+	read_figures(row, object, figures);
+	if (histograms.json) {
+		read_histogram(&row->latency[ARM_OFF], &histograms, "off");
+		read_histogram(&row->latency[ARM_ON], &histograms, "on");
+	}
+	if (row->status != ROW_OK)
+		row_abandon(row, row->status, field_text(object, "reason", REQUIRED, ""));
+}
+
+static struct result *read_tool(const struct place *file)
+{
+	struct place tool = field(file, "tool", JSON_OBJECT, REQUIRED);
+	struct result *result = result_new(field_text(&tool, "command", OPTIONAL, "run"));
+	const char *long_seed = json_get_text(tool.json, "seed");
+	json_t *unknown = json_object();
+	struct error ignored;
+
+	free(result->version);
+	result->version = xstrdup(field_text(&tool, "version", REQUIRED, ""));
+	if (!long_seed || parse_count(long_seed, 0, UINT64_MAX, &result->seed, &ignored))
+		result->seed = field_count(&tool, "seed");
+	keep_unknown(unknown, &tool, KEYS("version", "command", "seed"));
+	json_object_set_new(result->details, "tool", unknown);
+	return result;
+}
+
+static struct result *read_result(const struct place *file)
+{
+	struct result *result = read_tool(file);
+	struct place host = field(file, "host", JSON_OBJECT, REQUIRED);
+	struct place rows = field(file, "results", JSON_ARRAY, REQUIRED);
+	const char *label = field_text(file, "label", OPTIONAL, NULL);
+	size_t figures = 0;
+
+	result->label = label ? xstrdup(label) : NULL;
+	result->interrupted = json_is_true(field(file, "interrupted", JSON_TRUE, OPTIONAL).json);
+	field(&host, "platform", JSON_STRING, OPTIONAL);
+	field(&host, "tsc_khz", JSON_REAL, OPTIONAL);
+	json_object_update(result->host, host.json);
+	json_object_update(result->settings, field(file, "settings", JSON_OBJECT, OPTIONAL).json);
+	field_strings(file, "warnings", &result->warnings);
+	keep_unknown(result->details, file,
+		     KEYS("format", "tool", "label", "interrupted", "host", "settings", "warnings",
+			  "results"));
+	if (json_array_size(rows.json) > MAX_ROWS)
+		place_problem(&rows, "over the limit of %d rows", MAX_ROWS);
+	for (size_t i = 0; i < json_array_size(rows.json) && !file->err->status; i++) {
+		struct place row = element(&rows, i, JSON_OBJECT);
+
+		read_row(result, &row, &figures);
+	}
+	return result;
+}
+
+static void check_format(const struct place *file)
+{
+	struct place format;
+	uint64_t number;
+
+	if (!json_object_get(file->json, "format")) {
+		place_problem(file, "not an l1dbench result: it has no \"format\"\n"
+				    "A result is what l1dbench run -o FILE saves.");
+		return;
+	}
+	format = field(file, "format", JSON_REAL, REQUIRED);
+	number = place_count(&format);
+	if (number > RESULT_FORMAT)
+		place_problem(
+			&format,
+			"%g is newer than this version reads, which is %d\nRead it with a newer l1dbench.",
+			(double)number, RESULT_FORMAT);
+	else if (!number)
+		place_problem(&format, "there is no format 0");
+}
+
+struct result *result_parse(const char *bytes, size_t size, struct error *err)
+{
+	struct error problem = { STATUS_OK };
+	struct place file = { .json = decode_json(bytes, size, &problem), .err = &problem };
+	struct result *result = NULL;
+
+	check_format(&file);
+	if (!problem.status)
+		result = read_result(&file);
+	json_decref(file.json);
+	if (!problem.status)
+		return result;
+	result_delete(result);
+	*err = problem;
+	return NULL;
+}
+
+struct result *result_read(const char *path, struct error *err)
+{
+	size_t size;
+	char *bytes = load_bytes(path, &size, err);
+	struct result *result = bytes ? result_parse(bytes, size, err) : NULL;
+
+	free(bytes);
+	if (result)
+		return result;
+	error_set(err, err->status, "%s: %s", streq(path, "-") ? "standard input" : path,
+		  err->text);
+	/* The message quotes the file, and goes to a terminal. */
+	defuse_text(err->text, "\n");
+	return NULL;
+}
