@@ -19,7 +19,7 @@ bad_usage() {
 }
 
 need_built() {
-	[[ -f $1 ]] || die "$STATUS_UNAVAILABLE" "$1 is missing" "Build it: make"
+	[[ -f $1 ]] || die "$STATUS_UNAVAILABLE" "$1 is missing" "Build it: make all static"
 }
 
 # need_packages PACKAGE=COMMAND|FILE...

@@ -6,6 +6,9 @@ readonly PLUGIN=$PROGRAMS/cache-model.so MODEL_PAGE_BYTES=4096
 readonly BOOT_FILES=(/usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32)
 readonly BIOS=/usr/share/bochs/BIOS-bochs-latest VGA_BIOS=/usr/share/vgabios/vgabios.bin
 readonly PORTS=(console stdout stderr archive)
+# Each of these is slow to emulate, and KVM needs none of them.
+readonly SLOW_INITCALLS=load_system_certificate_list,init_blk_tracer,crypto_kdf108_init,\
+trace_eval_init,slab_sysfs_init
 machine_pid='' relay_pids=()
 
 # The plugin judges the geometry and QEMU the plugin. Asking them takes a few milliseconds.
@@ -39,11 +42,9 @@ check_machine() {
 kernel_command_line() {
 	local platform=emulated
 	[[ $host != model ]] || platform=model
-	# Emulated CPUs share one TSC, though they do not say so. The kernel's self-tests and
-	# certificates are slow and of no use here.
-	echo "console=ttyS0,115200 quiet panic=-1 reboot=t 8250.nr_uarts=4 l1dbench.host=$platform" \
-		"cryptomgr.notests initcall_blacklist=load_system_certificate_list,init_blk_tracer,crypto_kdf108_init" \
-		"tsc=reliable$append"
+	# Emulated CPUs share one TSC, though they do not say so.
+	echo "console=ttyS0,115200 quiet panic=-1 reboot=t 8250.nr_uarts=4 tsc=reliable" \
+		"cryptomgr.notests initcall_blacklist=$SLOW_INITCALLS l1dbench.host=$platform$append"
 }
 
 # Bochs boots only from a disk. Haswell has L1TF, and unlike Bochs's Skylake it keeps time.

@@ -26,7 +26,7 @@ print_help() {
 		  --modules DIR           where its KVM modules are, if not built in
 		  --module-args WORDS     for kvm_intel or kvm_amd, such as ept=0
 		  --append WORDS          for the kernel's command line
-		  --cpus N                default 2; the model has 1
+		  --cpus N                default 2 on amd, else 1; IPIs need 2
 		  --memory SIZE           default 512M
 		  --timeout TIME          wall time, boot included; default 300s
 		  --l1d SIZE,WAYS[,LINE]  the model's cache; default 32K,8,64
@@ -98,7 +98,9 @@ check_options() {
 		bad_usage "nothing to run" "Try: l1dbench-emulate $host run pio"
 	[[ $host != model ]] || most_cpus=1
 	[[ $host != amd ]] || most_mib=65536
-	: "${cpus:=$((most_cpus > 1 ? 2 : 1))}"
+	# A second CPU makes Bochs between two and three times slower.
+	[[ $host != amd ]] || : "${cpus:=2}"
+	: "${cpus:=1}"
 	((cpus <= most_cpus)) || bad_usage "--cpus: the $host host has at most $most_cpus"
 	((memory_mib >= 128 && memory_mib <= most_mib)) ||
 		bad_usage "--memory: the $host host takes from 128M to ${most_mib}M"

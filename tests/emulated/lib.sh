@@ -2,9 +2,9 @@
 # shellcheck shell=bash source-path=SCRIPTDIR
 # Lets a test file boot an emulated host once and make many checks on what it left.
 #
-#	boot NAME HOST [LAUNCHER OPTION...] <<'EOF'
+#	boot NAME HOST [LAUNCHER OPTION...] <<'SCRIPT'
 #	record pio l1dbench run pio -o pio.json
-#	EOF
+#	SCRIPT
 #
 #	test_pio_exits() {
 #		booted NAME

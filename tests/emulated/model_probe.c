@@ -82,7 +82,7 @@ static void sweep(const char *name, char *memory, size_t count, size_t stride, i
 	end(name, TURNS);
 }
 
-static void probe_memory(void)
+static void probe_memory(int page_fd)
 {
 	size_t lines = page->size_bytes / page->line_bytes;
 	int fd = new_memory(1 << 20);
@@ -99,7 +99,9 @@ static void probe_memory(void)
 	sweep("aliases", memory, 32, PAGE, 0);
 	sweep("aliases_across_pages", memory + PAGE - 4, 32, PAGE, 0);
 
-	sweep("own_page", (char *)page, MODEL_PAGE_BYTES / 64, 64, 0);
+	map(memory, page->size_bytes, fd, 0);
+	map(memory + page->size_bytes, PAGE, page_fd, 0);
+	sweep("fits_and_own_page", memory, lines + PAGE / page->line_bytes, page->line_bytes, 0);
 }
 
 static void run_guest(const char *name, int vcpu, int flush)
@@ -151,9 +153,12 @@ static void probe_guest(void)
 
 int main(int argc, char **argv)
 {
+	int fd;
+
 	if (argc != 2)
 		errx(2, "usage: model_probe RESOURCE");
-	page = map(NULL, MODEL_PAGE_BYTES, MUST(open(argv[1], O_RDWR)), 0);
+	fd = MUST(open(argv[1], O_RDWR));
+	page = map(NULL, MODEL_PAGE_BYTES, fd, 0);
 	if (page->magic != MODEL_MAGIC)
 		errx(1, "%s is not the model's page", argv[1]);
 
@@ -161,7 +166,7 @@ int main(int argc, char **argv)
 	spin("before");
 	page->enabled = 1;
 	spin("spin");
-	probe_memory();
+	probe_memory(fd);
 	probe_guest();
 	printf("\"geometry\": [%lu, %lu, %lu]}\n", page->size_bytes, page->ways, page->line_bytes);
 	return 0;

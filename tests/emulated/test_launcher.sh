@@ -1,0 +1,203 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# What l1dbench-emulate carries in and out, what it refuses, and what it leaves behind.
+# shellcheck source-path=SCRIPTDIR disable=SC2016
+# shellcheck source=lib.sh
+. "$(dirname "$0")/lib.sh"
+
+mkdir -p "$SCRATCH"/{tmp,tree/sub}
+export TMPDIR=$SCRATCH/tmp
+echo leaf >"$SCRATCH/tree/sub/leaf"
+
+boot amd amd --module-args nested=0 --append 'one=1' --memory 256M \
+	--add "$SCRATCH/tree" --add "$SCRATCH/tree/sub:/usr/share/sub" <<'EOF'
+cp /proc/cmdline /proc/mounts /proc/meminfo /sys/module/kvm_amd/parameters/nested .
+cat /payload/tree/sub/leaf /usr/share/sub/leaf >leaves
+nproc >cpus
+record version l1dbench --version
+record interrupt sh -c 'kill -INT $$'
+setsid sleep 1000 &
+EOF
+
+test_the_host_is_as_asked() {
+	booted amd
+	has cmdline ' l1dbench.host=emulated one=1 '
+	has nested '^0 $'
+	has cpus '^2 $'
+	has meminfo 'MemTotal: (19|2[0-5])[0-9]{4} kB'
+	has leaves '^leaf leaf $'
+	has mounts ' /sys/kernel/debug debugfs .* /sys/kernel/tracing tracefs .* /run tmpfs '
+	has version.out '^l1dbench [0-9]'
+	ended interrupt 130
+}
+
+need_amd() {
+	booted amd
+}
+
+left_nothing() {
+	[[ -z $(ls -A "$TMPDIR") ]] || fail "left behind: $(ls -A "$TMPDIR")"
+	[[ -z $(find /proc/[0-9]*/cwd -maxdepth 0 -lname "$TMPDIR/*" 2>/dev/null || true) ]] ||
+		fail "the emulator still runs"
+}
+
+# The launcher as installed, beside an l1dbench that shows what it was given.
+install_with_echo() {
+	mkdir -p 'a prefix'/{bin,libexec/l1dbench}
+	cp "$ROOT/scripts/l1dbench-emulate" 'a prefix/bin/'
+	cp -R "$ROOT/scripts/emulate" 'a prefix/libexec/l1dbench/'
+	install /dev/stdin 'a prefix/libexec/l1dbench/l1dbench-static' <<-'EOF'
+		#!/bin/sh
+		[ "$1" != report ] || exec cp "$4" "$3"
+		printf '[%s]' "$@"
+		printf 'bytes \r\377\n' >&2
+		while [ $# -gt 0 ] && [ "$1" != -- ]; do
+			case $1 in
+			--image | --costs) cat "$2" >>/tmp/inputs ;;
+			--output | --histogram) cp /tmp/inputs "$2" && echo "$1" >>"$2" ;;
+			esac
+			shift
+		done
+		exit 3
+	EOF
+	ln -s 'a prefix/bin/l1dbench-emulate' installed
+}
+
+test_arguments_files_and_status_make_the_round_trip() {
+	need_amd
+	need_command gnuplot
+	install_with_echo
+	head -c 100000 /dev/urandom >'an image'
+	echo costs >costs
+	echo old >target
+	chmod 640 target
+	ln -s target link
+	expect 3 ./installed amd run --image 'an image' --cpus=1 --costs=costs "it's \$x" '' \
+		--label --kernel -olink --histogram=-h --plot plot -- -o kept --cpus 9
+	has out "\[it's \\\$x\]\[\]\[--label\]\[--kernel\].*\[--\]\[-o\]\[kept\]\[--cpus\]\[9\]\$"
+	lacks out 'cpus=1|plot'
+	cmp err <(printf 'bytes \r\377\n')
+	cmp target <(cat 'an image' costs - <<<--output)
+	cmp ./-h <(cat 'an image' costs - <<<--histogram)
+	cmp plot target
+	[[ -L link && $(stat -c %a target) == 640 && ! -e kept ]]
+	[[ -z $(find . -name '.l1dbench*') ]]
+	left_nothing
+}
+
+test_a_failed_run_keeps_the_old_result() {
+	need_amd
+	echo old >result.json
+	expect 2 l1dbench-emulate amd --cpus 1 no-such-command -o result.json
+	has result.json '^old $'
+}
+
+refused() {
+	expect 2 l1dbench-emulate "${@:2}"
+	has err "$1"
+}
+
+test_bad_usage_is_refused_before_booting() {
+	local spelling
+	echo text >text
+	refused 'name a host'
+	refused 'not one of: intel, amd, model' arm run
+	refused 'nothing to run' amd
+	refused "unknown option '--kernal'" amd --kernal x run
+	refused '--kernel needs a value' amd run --kernel
+	refused 'not a readable file' amd --kernel none run
+	refused 'not a bzImage' intel run --kernel=text
+	refused 'not a directory' amd --modules text run
+	refused 'at most 1' model --cpus 2 run
+	refused 'from 128M to 2048M' intel --memory 4G run
+	refused 'positive whole number' amd --timeout 0 run
+	refused 'positive whole number' amd --timeout 99999999999999999999 run
+	refused 'has no cache' amd --l1d 32K,8 run
+	refused 'SIZE,WAYS' model --l1d 32K run
+	refused 'put -- before' amd exec cc -o file
+	refused 'cannot read none' amd run --image none
+	refused 'would hide' amd --add text:/tmp/text run
+	for spelling in '-o no/file' -ono/file -o=no/file '--output no/file' --output=no/file \
+		--histogram=no/file '--plot no/file'; do
+		# shellcheck disable=SC2086
+		refused 'cannot write no/file' amd run $spelling
+	done
+	refused 'is a directory' amd run -o .
+	left_nothing
+}
+
+test_what_cannot_work_is_refused_before_booting() {
+	need_amd
+	truncate -s 100M large
+	refused 'no kvm-amd.ko in' amd --modules . run
+	refused 'Give --memory' amd --memory 256M --add large run
+}
+
+test_a_missing_emulator_is_named() {
+	mkdir bin
+	ln -s /usr/bin/* bin/
+	rm -f bin/qemu-system-x86_64 bin/bochs-bin
+	expect 4 env PATH="$PWD/bin" "$ROOT/scripts/l1dbench-emulate" amd list
+	has err 'apt-get install .*qemu-system-x86'
+	expect 4 env PATH="$PWD/bin" "$ROOT/scripts/l1dbench-emulate" intel list
+	has err 'apt-get install .*bochs'
+}
+
+test_own_kernel_and_compressed_modules() {
+	local stock
+	need_amd
+	stock=$("$ROOT/scripts/emulate/fetch" kernel)
+	mkdir -p tree/{arch/x86/kvm,virt/lib}
+	cp "$stock"/{kvm,kvm-amd}.ko tree/arch/x86/kvm/
+	gzip tree/arch/x86/kvm/kvm.ko
+	refused 'needs [a-z]+.ko, which is not in tree' amd --kernel "$stock/vmlinuz" --modules tree list
+	find "$stock" -name '*.ko' ! -name 'kvm*' -exec cp -t tree/virt/lib {} +
+	expect 0 l1dbench-emulate amd --kernel "$stock/vmlinuz" --modules tree \
+		--script <(echo 'test -c "$1"') /dev/kvm
+	expect 1 l1dbench-emulate amd --kernel "$stock/vmlinuz" list
+	has err 'no /dev/kvm.*--modules'
+}
+
+test_a_misspelt_module_parameter_is_an_error() {
+	need_amd
+	expect 1 l1dbench-emulate amd --module-args ntp=0 list
+	has err "kvm_amd has no parameter 'ntp'"
+}
+
+test_a_panic_shows_the_console() {
+	need_amd
+	expect 1 l1dbench-emulate amd --append rdinit=/none list
+	has err 'did not boot.*Kernel panic'
+	left_nothing
+}
+
+test_the_time_limit_stops_bochs() {
+	need_command bochs-bin
+	need_amd
+	expect 1 l1dbench-emulate intel --timeout 1s list
+	has err 'stopped after 1 s; --timeout'
+	left_nothing
+}
+
+test_signals_leave_nothing_behind() {
+	local case pid status
+	need_command bochs-bin
+	need_amd
+	for case in amd:INT intel:INT intel:TERM amd:HUP; do
+		status=0
+		# A shell starts its background jobs with SIGINT ignored.
+		env --default-signal l1dbench-emulate "${case%:*}" --script <(echo sleep 100) &
+		pid=$!
+		until compgen -G "$TMPDIR/*/archive" >/dev/null; do
+			kill -0 "$pid"
+			sleep 0.1
+		done
+		sleep 0.3
+		kill "-${case#*:}" "$pid"
+		wait "$pid" || status=$?
+		((status == 130)) || fail "$case: status $status"
+		left_nothing
+	done
+}
+
+run_tests
