@@ -5,4 +5,7 @@
 
 #include "base/error.h"
 
+int command_report(int argc, char **argv, struct error *err);
+int command_compare(int argc, char **argv, struct error *err);
+
 #endif

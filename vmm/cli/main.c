@@ -12,6 +12,8 @@ static const struct command {
 	int (*run)(int argc, char **argv, struct error *err);
 	const char *summary;
 } commands[] = {
+	{ "report", command_report, "show saved results, as tables or plots" },
+	{ "compare", command_compare, "did it regress? Do two changes interact?" },
 	{ 0 },
 };
 

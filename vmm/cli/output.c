@@ -3,10 +3,11 @@
 #include "cli/output.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "report/export.h"
 #include "report/notes.h"
+#include "report/plot.h"
 #include "report/view.h"
 #include "result/save.h"
 #include "result/write.h"
@@ -17,9 +18,9 @@ static int parse_result_path(void *target, const char *value, struct error *err)
 	return 0;
 }
 
-static int parse_format(void *target, const char *value, struct error *err)
+int output_parse_format(void *target, const char *value, struct error *err)
 {
-	static const char *const names[] = { "text", "json", NULL };
+	static const char *const names[] = { "text", "json", "csv", "benchstat", "markdown", NULL };
 	int choice = options_choose(value, names, err);
 
 	if (choice < 0)
@@ -28,7 +29,7 @@ static int parse_format(void *target, const char *value, struct error *err)
 	return 0;
 }
 
-static int parse_unit(void *target, const char *value, struct error *err)
+int output_parse_unit(void *target, const char *value, struct error *err)
 {
 	int choice = options_choose(value, (const char *const[]){ "ns", "cycles", NULL }, err);
 
@@ -48,34 +49,83 @@ static int parse_all_metrics(void *target, const char *value, struct error *err)
 	return 0;
 }
 
+static int parse_histogram(void *target, const char *value, struct error *err)
+{
+	((struct output *)target)->histogram_path = value;
+	return 0;
+}
+
+static int parse_plot(void *target, const char *value, struct error *err)
+{
+	((struct output *)target)->plot_path = value;
+	return 0;
+}
+
 const struct option_row output_options[] = {
 	{ "output", "FILE", "save the result, as JSON", parse_result_path, 'o' },
-	{ "format", "FORMAT", "of standard output: text or json", parse_format },
-	{ "unit", "ns|cycles", "show times in ns (default) or TSC cycles", parse_unit },
-	{ "all-metrics", NULL, "also show those that follow from others", parse_all_metrics },
+	{ "format", "FORMAT",
+	  "of standard output: text (default), json,\ncsv, benchstat or markdown",
+	  output_parse_format },
+	{ "unit", "ns|cycles", "show times in ns (default) or TSC cycles", output_parse_unit },
+	{ "all-metrics", NULL, "show also the metrics that follow from\nothers",
+	  parse_all_metrics },
 	{ "label", "TEXT", "name this result in reports", parse_label },
+	{ "histogram", "FILE", "save timer latencies as cyclictest -h does", parse_histogram },
+	{ "plot", "FILE", "draw the result in FILE.svg or FILE.png", parse_plot },
 	{ 0 },
 };
 
 int output_prepare(struct output *output, struct error *err)
 {
-	return output->result_path ? save_check(output->result_path, err) : 0;
+	const char *const paths[] = { output->result_path, output->histogram_path,
+				      output->plot_path };
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		if (paths[i] && save_check(paths[i], err))
+			return -1;
+		for (size_t j = 0; j < i; j++)
+			if (paths[i] && paths[j] && save_same_file(paths[i], paths[j]))
+				return bad_usage(
+					err, "two outputs would go to %s; give each its own file",
+					paths[i]);
+	}
+	return output->plot_path ? plot_check(output->plot_path, err) : 0;
 }
 
-static struct page open_page(const struct output *output, FILE *out)
+struct page output_page(const struct output *output, FILE *out)
 {
 	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+	bool markdown = output->format == FORMAT_MARKDOWN && out == stdout;
 
 	return (struct page){
 		.out = out,
-		.colour = isatty(fileno(out)) && !(no_colour && *no_colour) && terminal &&
-			  !streq(terminal, "dumb"),
+		.markdown = markdown,
+		.colour = !markdown && isatty(fileno(out)) && !(no_colour && *no_colour) &&
+			  terminal && !streq(terminal, "dumb"),
 		.cycles = output->cycles,
 		.all_metrics = output->all_metrics,
 	};
 }
 
-static int save_result(const char *path, const struct result *result, struct error *err)
+int output_check_unit(const struct output *output, const struct result_set *set, struct error *err)
+{
+	for (size_t i = 0; output->cycles && i < set->count; i++)
+		if (!(json_get_number(set->item[i]->host, "tsc_khz") > 0))
+			return bad_usage(
+				err,
+				"--unit cycles: %s has no TSC rate (host.tsc_khz); use --unit ns",
+				set->count > 1 ? "one of the results" : "the result");
+	return 0;
+}
+
+static void write_json(FILE *out, const struct result_set *set)
+{
+	for (size_t i = 0; i < set->count; i++)
+		result_write(out, set->item[i]);
+}
+
+static int save(const char *path, void (*write_to)(FILE *out, const struct result_set *set),
+		const struct result_set *set, struct error *err)
 {
 	char *data;
 	size_t size;
@@ -84,33 +134,94 @@ static int save_result(const char *path, const struct result *result, struct err
 
 	if (!memory)
 		return failure(err, "cannot write %s: %m", path);
-	result_write(memory, result);
+	write_to(memory, set);
 	failed = fclose(memory) ? failure(err, "cannot write %s: %m", path) :
 				  save_file(path, data, size, err);
 	free(data);
 	return failed;
 }
 
+/* Adds to what has gone wrong already, so that no failure hides another. */
+static void add_failure(struct error *all, const struct error *one)
+{
+	if (all->status == STATUS_OK)
+		*all = *one;
+	else
+		error_set(all, all->status, "%s\n%s", all->text, one->text);
+}
+
+static void save_files(const struct output *output, const struct result_set *set, struct error *all)
+{
+	struct page plot = { .cycles = output->cycles };
+	struct error one;
+
+	if (output->result_path && save(output->result_path, write_json, set, &one))
+		add_failure(all, &one);
+	if (output->histogram_path && !set_has_histogram(set))
+		add_failure(
+			all,
+			&(struct error){
+				STATUS_USAGE,
+				"--histogram: no row has latencies\nThey come from the workloads timer and timer-user." });
+	else if (output->histogram_path &&
+		 save(output->histogram_path, export_histogram, set, &one))
+		add_failure(all, &one);
+	if (output->plot_path && plot_save(output->plot_path, &plot, set, &one))
+		add_failure(all, &one);
+}
+
+static void print_results(struct page *page, enum format format, const struct result_set *set)
+{
+	if (format == FORMAT_JSON)
+		write_json(page->out, set);
+	else if (format == FORMAT_CSV)
+		export_csv(page, set);
+	else if (format == FORMAT_BENCHSTAT)
+		export_benchstat(page, set);
+	else if (set->count > 1)
+		view_fleet(page, set);
+	else
+		view_result(page, set->item[0]);
+}
+
+/* A file that is standard output, such as -o /dev/stdout, takes the place of the table. */
+static bool stdout_is_taken(const struct output *output)
+{
+	return (output->result_path && save_is_stdout(output->result_path)) ||
+	       (output->histogram_path && save_is_stdout(output->histogram_path)) ||
+	       (output->plot_path && save_is_stdout(output->plot_path));
+}
+
+int output_emit_set(const struct output *output, const struct result_set *set, struct error *err)
+{
+	struct output usable = *output;
+	struct error all = { STATUS_OK };
+	struct page page, warnings;
+
+	if (output_check_unit(output, set, &all))
+		usable.cycles = false;
+	/* Files first: a reader that closes the pipe ends this process. */
+	save_files(&usable, set, &all);
+	page = output_page(&usable, stdout);
+	if (!stdout_is_taken(output))
+		print_results(&page, output->format, set);
+	fflush(stdout);
+	/* The table has the warnings too, and one screen need not show them twice. */
+	warnings = output_page(&usable, stderr);
+	if (!page.started || !save_is_stdout("/dev/stderr"))
+		print_remarks(&warnings, set, REMARKS_WARNINGS);
+	page_free(&page);
+	if (all.status == STATUS_OK)
+		return 0;
+	*err = all;
+	return -1;
+}
+
 int output_emit(struct output *output, struct result *result, struct error *err)
 {
-	struct page page = open_page(output, stdout), warnings = open_page(output, stderr);
-	bool stdout_taken = output->result_path && save_is_stdout(output->result_path);
-	int failed = 0;
-
 	if (output->label) {
 		free(result->label);
 		result->label = xstrdup(output->label);
 	}
-	if (output->result_path)
-		failed = save_result(output->result_path, result, err);
-	if (!stdout_taken && output->format == FORMAT_JSON)
-		result_write(stdout, result);
-	else if (!stdout_taken)
-		view_result(&page, result);
-	fflush(stdout);
-	/* The table has the warnings too, and one screen need not show them twice. */
-	if (!page.started || !save_is_stdout("/dev/stderr"))
-		print_warnings(&warnings, result);
-	page_free(&page);
-	return failed;
+	return output_emit_set(output, &SET_OF(result), err);
 }

@@ -4,7 +4,7 @@
 #define CLI_OUTPUT_H
 
 #include "cli/options.h"
-#include "result/result.h"
+#include "report/page.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_BENCHSTAT, FORMAT_MARKDOWN };
 
@@ -19,7 +19,7 @@ struct output {
 	const char *plot_path;
 };
 
-/* -o, --format, --unit, --label, --histogram and --plot. Their target is a struct output. */
+/* -o, --format and the rest. Their target is a struct output. */
 extern const struct option_row output_options[];
 
 /* Call before measuring: finds out now what would fail afterwards. Changes no file. */
@@ -30,5 +30,18 @@ int output_prepare(struct output *output, struct error *err);
  * One output that fails does not stop the others.
  */
 int output_emit(struct output *output, struct result *result, struct error *err);
+
+/* The same for results that have their labels. -o takes one result only. */
+int output_emit_set(const struct output *output, const struct result_set *set, struct error *err);
+
+/* A page for this stream, in colour if that is a terminal and NO_COLOR allows. */
+struct page output_page(const struct output *output, FILE *out);
+
+/* Refuses --unit cycles for a result that lacks the TSC's rate. */
+int output_check_unit(const struct output *output, const struct result_set *set, struct error *err);
+
+/* The parsers of --format and --unit, for a subcommand that takes only some of the options. */
+int output_parse_format(void *target, const char *value, struct error *err);
+int output_parse_unit(void *target, const char *value, struct error *err);
 
 #endif

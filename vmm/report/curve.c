@@ -89,6 +89,13 @@ void curves_free(struct curves *curves)
 static const enum metric_id columns[] = { METRIC_FLUSH_NS, METRIC_REFILL_NS,
 					  METRIC_LINES_LOST_PER_OP, METRIC_NS_PER_LOST_LINE };
 
+static const char *const headings[METRIC_COUNT] = {
+	[METRIC_FLUSH_NS] = "flush itself",
+	[METRIC_REFILL_NS] = "refill",
+	[METRIC_LINES_LOST_PER_OP] = "more lost",
+	[METRIC_NS_PER_LOST_LINE] = "cost/line",
+};
+
 static bool any_has(const struct curve *curve, enum metric_id id)
 {
 	for (size_t i = 0; i < curve->count; i++)
@@ -100,7 +107,7 @@ static bool any_has(const struct curve *curve, enum metric_id id)
 static void add_cells(struct page *page, struct grid *grid, const struct row *row,
 		      enum metric_id id)
 {
-	const struct metric none = { .value = NO_FIGURE, .ci = { NAN, NAN } };
+	const struct metric none = NO_METRIC;
 	const struct metric *metric = row_metric(row, id) ?: &none;
 	const double *arm = metric->value.arm;
 
@@ -131,8 +138,8 @@ void print_curve(struct page *page, const struct curve *curve)
 	grid_line(&grid, STYLE_HEADING, "set");
 	for (size_t j = 0; j < count; j++) {
 		if (shown[j] == METRIC_LINES_LOST_PER_OP)
-			grid_cell(&grid, "off/on");
-		grid_cell(&grid, metric_table[shown[j]].label);
+			grid_cell(&grid, "lines lost off/on");
+		grid_cell(&grid, headings[shown[j]]);
 	}
 	for (size_t i = 0; i < curve->count; i++) {
 		grid_line(&grid, STYLE_PLAIN, curve_size(curve, i).text);

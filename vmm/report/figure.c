@@ -36,7 +36,7 @@ struct metric_info metric_describe(const char *name)
 static struct scale scale_for(const struct page *page, enum unit_kind unit, double value)
 {
 	static const char *const times[] = { "us", "ms", "s" }, *const counts[] = { "k", "M", "G" };
-	double factor = unit == UNIT_NS && page->cycles ? page->cycles_per_ns : 1;
+	double factor = page_factor(page, unit);
 	double size = fabs(value * factor);
 	int step = size < 1e6 ? 0 : size < 1e9 ? 1 : 2;
 
@@ -132,17 +132,16 @@ bool ratio_is_fair(const struct row *row, const char *metric)
 	return !streq(row->flush_kind, "software") || !starts_with(metric, "l1d_misses_");
 }
 
-static struct cell format_bound(const struct page *page, enum unit_kind unit, const double ci[2])
+struct cell format_bound(const struct page *page, enum unit_kind unit, const double ci[2])
 {
 	double bound = fmax(-ci[0], ci[1]);
 	struct scale scale = scale_for(page, unit, bound);
-	int decimals = decimals_for(bound * scale.factor, 2);
+	double size = bound * scale.factor;
+	int decimals = decimals_for(size, 2);
 
-	if (bound == 0)
-		return cell_printf("no difference seen");
-	return cell_printf("no difference seen (<%s%s)",
-			   number(round_up(bound * scale.factor, decimals), decimals, false).text,
-			   scale.suffix);
+	return cell_printf(
+		"%s%s", number(round_up(size, size < 1000 ? decimals : -2), decimals, false).text,
+		scale.suffix);
 }
 
 struct cell format_difference(const struct page *page, const struct row *row,
@@ -155,8 +154,11 @@ struct cell format_difference(const struct page *page, const struct row *row,
 	if (isnan(delta))
 		return cell_printf("-");
 	info = metric_describe(metric->name);
+	if (metric->ci[0] == 0 && metric->ci[1] == 0)
+		return cell_printf("no difference seen");
 	if (spans_zero(metric->ci))
-		return format_bound(page, info.unit, metric->ci);
+		return cell_printf("no difference seen (<%s)",
+				   format_bound(page, info.unit, metric->ci).text);
 	interval = format_interval(page, info.unit, delta, metric->ci);
 	if (isnan(metric->ci[0]))
 		return cell_printf("%s (no interval)", interval.text);
@@ -164,6 +166,28 @@ struct cell format_difference(const struct page *page, const struct row *row,
 	if (!*percent.text || info.unit == UNIT_FRACTION || !ratio_is_fair(row, metric->name))
 		return interval;
 	return cell_printf("%s (%s)", interval.text, percent.text);
+}
+
+static struct cell format_count(const struct page *page, double count)
+{
+	if (fabs(count) < 1 && count != 0)
+		return cell_printf(fabs(count) < 0.0095 ? "%.3f" : "%.2f", count);
+	return format_value(page, UNIT_COUNT, count);
+}
+
+struct cell format_counts(struct page *page, const struct row *row, enum metric_id id)
+{
+	const struct metric *metric = row_metric(row, id);
+	double off, on;
+
+	if (!metric)
+		return cell_printf("-");
+	page_cite(page, metric);
+	off = metric->value.arm[ARM_OFF];
+	on = metric->value.arm[row_prices_second(row) ? ARM_WITH : ARM_ON];
+	if (isnan(on) || (id == METRIC_EXITS_PER_OP && fabs(on - off) <= SAME_COUNT * off))
+		return format_count(page, isnan(on) ? off : on);
+	return cell_printf("%s/%s", format_count(page, off).text, format_count(page, on).text);
 }
 
 void page_cite(struct page *page, const struct metric *metric)

@@ -27,12 +27,21 @@ struct cell format_percent(double delta, double base);
 
 bool spans_zero(const double ci[2]);
 
+/* How far from zero the interval reaches. */
+struct cell format_bound(const struct page *page, enum unit_kind unit, const double ci[2]);
+
 /* False for the raw misses of a software flush, which count the flush's own loads. */
 bool ratio_is_fair(const struct row *row, const char *metric);
 
 /* "+600 +-30 (+14.6%)", or "no difference seen (<12)" with the bound that the interval sets. */
 struct cell format_difference(const struct page *page, const struct row *row,
 			      const struct metric *metric);
+
+/* Counts that are this close, as a fraction, are shown as one. */
+#define SAME_COUNT 0.05
+
+/* "off/on", or for exits one number where the arms agree. It cites the metric. */
+struct cell format_counts(struct page *page, const struct row *row, enum metric_id id);
 
 /* Records that the page shows this metric, which may be NULL, for print_sources(). */
 void page_cite(struct page *page, const struct metric *metric);

@@ -98,13 +98,13 @@ static void end_line(FILE *out, char *line)
 static void place(FILE *out, char *line, size_t start, const char *text)
 {
 	while (*text) {
-		size_t length = strlen(text), used;
+		size_t length = strnlen(text, TEXT_COLUMNS + 1), used;
 
 		if (start + length > TEXT_COLUMNS) {
-			const char *space = memrchr(text, ' ', TEXT_COLUMNS + 1 - start);
+			const char *space = memrchr(text, ' ', TEXT_COLUMNS + 1 - start) ?:
+						    memchr(text, ' ', length);
 
-			length =
-				space && space > text ? (size_t)(space - text) : strcspn(text, " ");
+			length = space && space > text ? (size_t)(space - text) : length;
 			length = MAX(1, MIN(length, TEXT_COLUMNS - 2));
 			start = MIN(start, TEXT_COLUMNS - length);
 		}

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "report/names.h"
+#include "report/notes.h"
 
 /* A fact starts a line if it has a heading. What the file lacks is left out. */
 static const struct fact {
@@ -14,8 +15,8 @@ static const struct fact {
 } facts[] = {
 	{ "CPU", "cpu", "", "", "" },
 	{ NULL, "microcode", ", ", "microcode ", "" },
-	{ NULL, "l1d_bytes", ", ", "L1D ", "" },
-	{ NULL, "l1d_ways", " ", "", "-way" },
+	{ "L1D", "l1d_bytes", "", "", "" },
+	{ NULL, "l1d_ways", ", ", "", "-way" },
 	{ "Kernel", "kernel", "", "", "" },
 	{ NULL, "backend", ", ", "KVM backend ", "" },
 	{ NULL, "platform", ", ", "", "" },
@@ -25,47 +26,77 @@ static const struct fact {
 	{ NULL, "isolated", ", ", "isolated: ", "" },
 	{ NULL, "smt", ", ", "SMT: ", "" },
 	{ NULL, "governor", ", ", "governor: ", "" },
+	{ NULL, "tsc_khz", ", ", "TSC ", " kHz" },
 };
 
-static void print_vulnerabilities(struct page *page, const json_t *states)
+#define FACTS_END (facts + ARRAY_SIZE(facts))
+
+/* Adds the facts up to the next heading, and returns that one. */
+static const struct fact *append_facts(char **line, const struct page *page, const json_t *host,
+				       const struct fact *fact)
 {
-	const char *l1tf = json_get_text(states, "l1tf"), *mds = json_get_text(states, "mds");
+	do {
+		char *text = setting_text(fact->key, json_object_get(host, fact->key));
 
-	if (l1tf && mds && streq(l1tf, mds)) {
-		char *both = xasprintf("%s; MDS: %s", l1tf, mds);
+		if (*text && !streq(text, "-") && (page->cycles || !streq(fact->key, "tsc_khz")))
+			text_append(line, fact->separator, "%s%s%s", fact->before, text,
+				    fact->after);
+		free(text);
+	} while (++fact < FACTS_END && !fact->heading);
+	return fact;
+}
 
-		page_field(page, "L1TF", both);
-		free(both);
-		return;
+static const char *state_of(const json_t *host, const char *vulnerability)
+{
+	return json_get_text(json_object_get(host, "vulnerabilities"), vulnerability);
+}
+
+void print_host(struct page *page, const struct result *result)
+{
+	const char *l1tf = state_of(result->host, "l1tf"), *mds = state_of(result->host, "mds");
+
+	for (const struct fact *fact = facts, *next; fact < FACTS_END; fact = next) {
+		char *line = NULL;
+
+		next = append_facts(&line, page, result->host, fact);
+		page_field(page, fact->heading, line);
+		free(line);
 	}
 	page_field(page, "L1TF", l1tf);
 	page_field(page, "MDS", mds);
 }
 
-void print_host(struct page *page, const struct result *result)
+json_t *print_shared_host(struct page *page, const struct result_set *set)
 {
-	const struct fact *fact = facts, *end = facts + ARRAY_SIZE(facts);
+	struct result shared = { .host = json_copy(set->item[0]->host) };
+	const char *key;
+	json_t *value;
 
-	while (fact < end) {
-		const char *heading = fact->heading;
-		char *line = NULL;
+	json_object_foreach(set->item[0]->host, key, value)
+		for (size_t i = 1; i < set->count; i++)
+			if (!json_equal(value, json_object_get(set->item[i]->host, key)))
+				json_object_del(shared.host, key);
+	print_host(page, &shared);
+	return shared.host;
+}
 
-		do {
-			const json_t *value = json_object_get(result->host, fact->key);
-			char *text = setting_text(fact->key, value);
+char *host_in_a_line(const struct page *page, const json_t *host)
+{
+	char *line = NULL;
 
-			if (*text && !streq(text, "-"))
-				text_append(&line, fact->separator, "%s%s%s", fact->before, text,
-					    fact->after);
-			free(text);
-		} while (++fact < end && !fact->heading);
-		if (page->cycles && streq(heading, "CPU"))
-			text_append(&line, ", ", "TSC %.0f MHz",
-				    json_get_number(result->host, "tsc_khz") / 1000);
-		page_field(page, heading, line);
-		free(line);
+	for (const struct fact *fact = facts, *next; fact < FACTS_END; fact = next) {
+		char *part = NULL;
+
+		next = append_facts(&part, page, host, fact);
+		if (part)
+			text_append(&line, "; ", "%s: %s", fact->heading, part);
+		free(part);
 	}
-	print_vulnerabilities(page, json_object_get(result->host, "vulnerabilities"));
+	if (state_of(host, "l1tf"))
+		text_append(&line, "; ", "L1TF: %s", state_of(host, "l1tf"));
+	if (state_of(host, "mds"))
+		text_append(&line, "; ", "MDS: %s", state_of(host, "mds"));
+	return line;
 }
 
 const char *platform_caveat(const struct result *result)
@@ -81,18 +112,11 @@ const char *platform_caveat(const struct result *result)
 
 void print_header(struct page *page, const struct result *result, const char *title)
 {
-	const char *caveat = platform_caveat(result);
-
 	page_use(page, result);
 	page_text(page, STYLE_HEADING, "l1dbench %s: %s", result->version, title);
 	page_field(page, "Label", result->label);
 	print_host(page, result);
 	page_gap(page);
-	if (caveat)
-		page_text(page, STYLE_WARNING, "%s", caveat);
-	if (result->interrupted)
-		page_text(
-			page, STYLE_WARNING,
-			"The run was interrupted: these figures are from the rounds that finished.");
+	print_remarks(page, &SET_OF(result), REMARKS_ON_RUN);
 	page_gap(page);
 }

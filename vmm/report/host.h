@@ -11,6 +11,13 @@ void print_header(struct page *page, const struct result *result, const char *ti
 /* The fields of print_header() alone. */
 void print_host(struct page *page, const struct result *result);
 
+/* Prints those on which all the results agree, and returns them as a host for the caller to free.
+ */
+json_t *print_shared_host(struct page *page, const struct result_set *set);
+
+/* The same facts in running text, which the caller frees; NULL if there are none. */
+char *host_in_a_line(const struct page *page, const json_t *host);
+
 /* On an emulated or model host, the sentence that every view must carry; otherwise NULL. */
 const char *platform_caveat(const struct result *result);
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "report/figure.h"
+#include "report/host.h"
+#include "report/names.h"
 #include "report/notes.h"
 
 void print_legend(struct page *page, const struct result *result)
@@ -51,12 +53,12 @@ void print_sources(struct page *page)
 	free(text);
 }
 
-static bool is_mitigation(const struct row *row)
+bool is_mitigation(const struct row *row)
 {
 	return streq(row->flush, "kernel") || streq(row->flush, "kernel-cond");
 }
 
-const char *method_meaning(const struct row *row)
+static const char *method_meaning(const struct row *row)
 {
 	static const char *const kinds[][2] = {
 		{ "software", "a software imitation that protects nothing" },
@@ -74,16 +76,16 @@ const char *method_meaning(const struct row *row)
 	return "not the mitigation itself";
 }
 
-void print_methods(struct page *page, struct result *const *results, size_t count)
+void print_methods(struct page *page, const struct result_set *set)
 {
 	json_t *methods = json_object(), *names;
 	const char *meaning;
 	bool others = false;
 	char *text = NULL;
 
-	for (size_t i = 0; i < count; i++) {
-		for (size_t j = 0; j < results[i]->row_count; j++) {
-			const struct row *row = results[i]->rows[j];
+	for (size_t i = 0; i < set->count; i++) {
+		for (size_t j = 0; j < set->item[i]->row_count; j++) {
+			const struct row *row = set->item[i]->rows[j];
 
 			if (row->status != ROW_OK)
 				continue;
@@ -103,23 +105,89 @@ void print_methods(struct page *page, struct result *const *results, size_t coun
 			text_append(&text, separator, "%s", name);
 			separator = ", ";
 		}
-		text_append(&text, ": ", "%s", meaning);
+		text_append(&text, " ", "(%s)", meaning);
 	}
 	if (text)
-		page_item(page, STYLE_PLAIN, "Flush %s.%s", text,
-			  others ? " Only kernel and kernel-cond are the mitigation itself." : "");
+		page_item(page, STYLE_PLAIN, "Methods: %s.%s", text, others ? " " ONLY_KERNEL : "");
 	free(text);
 	json_decref(methods);
 }
 
+bool is_unverified(const struct row *row)
+{
+	return streq(json_get_text(row->details, "proof") ?: "", "unverified");
+}
+
+bool did_not_exit(const struct row *row)
+{
+	return json_is_false(json_object_get(row->details, "exited"));
+}
+
 const char *row_caveat(const struct row *row)
 {
-	const char *proof = json_get_text(row->details, "proof");
-	bool unverified = proof && streq(proof, "unverified");
+	if (did_not_exit(row))
+		return is_unverified(row) ? "unverified, did not exit" : "did not exit";
+	return is_unverified(row) ? "unverified" : NULL;
+}
 
-	if (json_is_false(json_object_get(row->details, "exited")))
-		return unverified ? "unverified, did not exit" : "did not exit";
-	return unverified ? "unverified" : NULL;
+char *row_caveats(const struct result *result, const struct row *row)
+{
+	const struct strings *lists[] = { &result->warnings, &row->warnings };
+	char *text = xstrdup(platform_caveat(result) ?: "");
+
+	if (result->interrupted)
+		text_append(&text, " ", "The run was interrupted.");
+	if (row->status == ROW_OK)
+		text_append(&text, " ", "The method is %s.%s", method_meaning(row),
+			    is_mitigation(row) ? "" : " " ONLY_KERNEL);
+	if (row_caveat(row))
+		text_append(&text, " ", "Caveat: %s.", row_caveat(row));
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		for (size_t j = 0; j < lists[i]->count; j++)
+			text_append(&text, " ", "Warning: %s", lists[i]->item[j]);
+	return text;
+}
+
+void print_by_label(struct page *page, const struct result_set *set, enum style style,
+		    json_t *groups)
+{
+	json_t *indices, *index;
+	const char *text;
+
+	json_object_foreach(groups, text, indices) {
+		char *labels = NULL;
+		size_t i;
+
+		if (json_array_size(indices) < set->count)
+			json_array_foreach(indices, i, index)
+				text_append(&labels, ", ", "%s",
+					    set->item[json_integer_value(index)]->label);
+		page_item(page, style, "%s%s%s", labels ?: "", labels ? ": " : "", text);
+		free(labels);
+	}
+}
+
+void print_remarks(struct page *page, const struct result_set *set, unsigned int kinds)
+{
+	for (unsigned int kind = REMARKS_ON_RUN; kind <= REMARKS_WARNINGS; kind *= 2) {
+		bool alarming = kind == REMARKS_ON_RUN || kind == REMARKS_WARNINGS;
+		json_t *groups = json_object();
+
+		for (size_t i = 0; i < set->count && (kinds & kind); i++) {
+			struct strings lines = result_remarks(set->item[i], kind);
+
+			for (size_t j = 0; j < lines.count; j++)
+				group_add(groups, lines.item[j], i);
+			strings_free(&lines);
+		}
+		print_by_label(page, set, alarming ? STYLE_WARNING : STYLE_PLAIN, groups);
+		json_decref(groups);
+	}
+}
+
+void print_notes(struct page *page, const struct result *result)
+{
+	print_remarks(page, &SET_OF(result), ~REMARKS_ON_RUN);
 }
 
 void print_footer(struct page *page, const struct result *result)
@@ -127,6 +195,6 @@ void print_footer(struct page *page, const struct result *result)
 	page_gap(page);
 	print_legend(page, result);
 	print_sources(page);
-	print_methods(page, (struct result *const *)&result, 1);
+	print_methods(page, &SET_OF(result));
 	print_notes(page, result);
 }

@@ -10,16 +10,16 @@
 /* In the order that they are shown. Any other param follows as key=value. */
 static const struct param {
 	const char *key;
-	const char *prefix; /* of the value; for a flag, the whole word */
+	const char *prefix; /* of the value; a flag is shown by its key */
 	double usual;	    /* is not shown */
 } params[] = {
 	{ "period_ns", "", NAN },
 	{ "block_bytes", "", NAN },
-	{ "random", "random", 0 },
-	{ "direct", "direct", 0 },
+	{ "random", NULL, 0 },
+	{ "direct", NULL, 0 },
 	{ "working_set_bytes", "ws=", 0 },
 	{ "host_working_set_bytes", "host-ws=", 0 },
-	{ "dirty", "dirty", 0 },
+	{ "dirty", NULL, 0 },
 	{ "vcpus", "vcpus=", 1 },
 	{ "calls_per_exit", "calls=", NAN },
 	{ "halt_poll_ns", "poll=", NAN },
@@ -54,16 +54,46 @@ char *setting_text(const char *key, const json_t *value)
 	return xasprintf("%.15g", number);
 }
 
-static void append_param(char **title, const struct param *param, const json_t *value)
+static const struct param *find_param(const char *key)
 {
+	for (size_t i = 0; i < ARRAY_SIZE(params); i++)
+		if (streq(params[i].key, key))
+			return &params[i];
+	return NULL;
+}
+
+struct strings param_keys(void)
+{
+	struct strings keys = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(params); i++)
+		strings_add(&keys, params[i].key);
+	return keys;
+}
+
+bool param_is_default(const char *key, const json_t *value)
+{
+	const struct param *param = find_param(key);
+
+	return !value || json_is_null(value) || json_is_false(value) ||
+	       (param && json_is_number(value) && json_number_value(value) == param->usual);
+}
+
+static void append_param(char **title, const struct row *row, const char *key)
+{
+	const json_t *value = json_object_get(row->params, key);
+	const struct param *param = find_param(key);
 	char *text;
 
-	if (!value || json_is_null(value) || json_is_false(value) ||
-	    (json_is_number(value) && json_number_value(value) == param->usual))
+	if (param_is_default(key, value))
 		return;
-	text = setting_text(param->key, value);
-	text_append(title, " ", "%s%s", param->prefix,
-		    json_is_true(value) && param->usual == 0 ? "" : text);
+	text = setting_text(key, value);
+	if (json_is_true(value))
+		text_append(title, " ", "%s", key);
+	else if (param && param->prefix)
+		text_append(title, " ", "%s%s", param->prefix, text);
+	else
+		text_append(title, " ", "%s=%s", key, text);
 	free(text);
 }
 
@@ -72,44 +102,36 @@ static int by_text(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Sorted, since the order of a file's keys means nothing. */
-static struct strings unknown_params(const struct row *row)
-{
-	struct strings keys = { 0 };
-	const char *key;
-	json_t *value;
-
-	json_object_foreach(row->params, key, value) {
-		size_t i = 0;
-
-		while (i < ARRAY_SIZE(params) && !streq(params[i].key, key))
-			i++;
-		if (i == ARRAY_SIZE(params))
-			strings_add(&keys, key);
-	}
-	strings_sort(&keys);
-	return keys;
-}
-
 char *row_title(const struct row *row, const char *omitted)
 {
-	struct strings others = unknown_params(row);
+	struct strings keys = sorted_keys(row->params);
 	char *title = xstrdup(row->workload);
 
-	for (const struct param *param = params; param < params + ARRAY_SIZE(params); param++)
-		if (!omitted || !streq(param->key, omitted))
-			append_param(&title, param, json_object_get(row->params, param->key));
-	for (size_t i = 0; i < others.count; i++) {
-		char *prefix = xasprintf("%s=", others.item[i]);
-
-		append_param(&title, &(struct param){ others.item[i], prefix, NAN },
-			     json_object_get(row->params, others.item[i]));
-		free(prefix);
-	}
-	strings_free(&others);
+	for (size_t i = 0; i < ARRAY_SIZE(params); i++)
+		if (!omitted || !streq(params[i].key, omitted))
+			append_param(&title, row, params[i].key);
+	for (size_t i = 0; i < keys.count; i++)
+		if (!find_param(keys.item[i]))
+			append_param(&title, row, keys.item[i]);
+	strings_free(&keys);
 	if (row->with)
 		text_append(&title, " ", "with %s", row->with);
 	return title;
+}
+
+char *row_params(const struct row *row)
+{
+	struct strings keys = sorted_keys(row->params);
+	char *text = xstrdup("");
+
+	for (size_t i = 0; i < keys.count; i++) {
+		char *value = setting_text("", json_object_get(row->params, keys.item[i]));
+
+		text_append(&text, " ", "%s=%s", keys.item[i], value);
+		free(value);
+	}
+	strings_free(&keys);
+	return text;
 }
 
 char *row_full_title(const struct row *row)

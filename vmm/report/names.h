@@ -11,6 +11,15 @@ char *row_title(const struct row *row, const char *omitted);
 /* The title and the flush method: "timer 25us (bpf)". */
 char *row_full_title(const struct row *row);
 
+/* Every param as key=value, in the order of the keys. */
+char *row_params(const struct row *row);
+
+/* The keys of the params that this version knows. */
+struct strings param_keys(void);
+
+/* True if a row with this value is the same as a row without the param. */
+bool param_is_default(const char *key, const json_t *value);
+
 /* Any JSON value, in the unit that its key ends with: "25us", "4KiB", "yes"; "-" for NULL. */
 char *setting_text(const char *key, const json_t *value);
 

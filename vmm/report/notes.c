@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "report/figure.h"
+#include "report/host.h"
 #include "report/names.h"
 
 #define MOST_ROWS_NAMED 24
@@ -89,7 +90,7 @@ static json_t *group(const struct result *result, gather_fn *gather)
 	return groups;
 }
 
-/* " (pio, timer)", or "" for every row. A workload's name stands for all of its rows. */
+/* " for pio, timer", or "" for every row. A workload's name stands for all of its rows. */
 static char *name_rows(const struct result *result, const json_t *indices)
 {
 	json_t *unnamed = json_object(), *index; /* workloads that have rows outside the list */
@@ -131,8 +132,8 @@ static char *name_rows(const struct result *result, const json_t *indices)
 	return list;
 }
 
-static void print_kind(struct page *page, const struct result *result, enum style style,
-		       const char *kind, gather_fn *gather)
+static void add_kind(struct strings *lines, const struct result *result, const char *kind,
+		     gather_fn *gather)
 {
 	json_t *groups = group(result, gather), *indices;
 	const char *text;
@@ -140,7 +141,7 @@ static void print_kind(struct page *page, const struct result *result, enum styl
 	json_object_foreach(groups, text, indices) {
 		char *rows = name_rows(result, indices);
 
-		page_item(page, style, "%s%s: %s", kind, rows, text);
+		strings_add_once(lines, "%s%s: %s", kind, rows, text);
 		free(rows);
 	}
 	json_decref(groups);
@@ -177,7 +178,7 @@ static char *name_absent_metrics(const struct result *result, const json_t *indi
 	return text;
 }
 
-static void print_absences(struct page *page, const struct result *result)
+static void add_absences(struct strings *lines, const struct result *result)
 {
 	json_t *groups = group(result, gather_absences), *indices;
 	const char *reason;
@@ -186,25 +187,41 @@ static void print_absences(struct page *page, const struct result *result)
 		char *metrics = name_absent_metrics(result, indices, reason);
 		char *rows = name_rows(result, indices);
 
-		page_item(page, STYLE_PLAIN, "Absent%s (%s): %s", rows, metrics, reason);
+		strings_add_once(lines, "Absent%s (%s): %s", rows, metrics, reason);
 		free(metrics);
 		free(rows);
 	}
 	json_decref(groups);
 }
 
-void print_warnings(struct page *page, const struct result *result)
+struct strings result_remarks(const struct result *result, enum remarks kind)
 {
-	for (size_t i = 0; i < result->warnings.count; i++)
-		page_item(page, STYLE_WARNING, "Warning: %s", result->warnings.item[i]);
-	print_kind(page, result, STYLE_WARNING, "Warning (!)", gather_warnings);
-	print_kind(page, result, STYLE_BAD, "Failed", gather_failure);
-}
+	struct strings lines = { 0 };
 
-void print_notes(struct page *page, const struct result *result)
-{
-	print_kind(page, result, STYLE_PLAIN, "Note", gather_notes);
-	print_absences(page, result);
-	print_kind(page, result, STYLE_PLAIN, "Skipped", gather_skip);
-	print_warnings(page, result);
+	switch (kind) {
+	case REMARKS_ON_RUN:
+		if (platform_caveat(result))
+			strings_add(&lines, platform_caveat(result));
+		if (result->interrupted)
+			strings_add(
+				&lines,
+				"The run was interrupted: these figures are from the rounds that finished.");
+		break;
+	case REMARKS_NOTES:
+		add_kind(&lines, result, "Note", gather_notes);
+		break;
+	case REMARKS_ABSENCES:
+		add_absences(&lines, result);
+		break;
+	case REMARKS_SKIPS:
+		add_kind(&lines, result, "Skipped", gather_skip);
+		break;
+	case REMARKS_WARNINGS:
+		for (size_t i = 0; i < result->warnings.count; i++)
+			strings_add_once(&lines, "Warning: %s", result->warnings.item[i]);
+		add_kind(&lines, result, "Warning (!)", gather_warnings);
+		add_kind(&lines, result, "Failed", gather_failure);
+		break;
+	}
+	return lines;
 }

@@ -13,15 +13,37 @@ void print_legend(struct page *page, const struct result *result);
 /* The source of each metric that went through page_cite(). */
 void print_sources(struct page *page);
 /* What each flush method is, and that only kernel* is the mitigation itself. */
-void print_methods(struct page *page, struct result *const *results, size_t count);
+void print_methods(struct page *page, const struct result_set *set);
 /* Each failure, skip, absence, note and warning once, with the rows that it concerns. */
 void print_notes(struct page *page, const struct result *result);
 
-/* The failures and warnings of print_notes() alone. */
-void print_warnings(struct page *page, const struct result *result);
+enum remarks {
+	REMARKS_ON_RUN = 1, /* it was interrupted, or its times mean nothing */
+	REMARKS_NOTES = 2,
+	REMARKS_ABSENCES = 4,
+	REMARKS_SKIPS = 8,
+	REMARKS_WARNINGS = 16, /* and failures */
+};
 
-/* For formats that have no footer: what the row's method is, as "the mitigation itself". */
-const char *method_meaning(const struct row *row);
+/* One result's remarks of one kind, each a paragraph. */
+struct strings result_remarks(const struct result *result, enum remarks kind);
+
+/* A remark that only some of the results make starts with their labels. */
+void print_remarks(struct page *page, const struct result_set *set, unsigned int kinds);
+
+/* Prints each key of groups after the labels of the results that it lists; see group_add(). */
+void print_by_label(struct page *page, const struct result_set *set, enum style style,
+		    json_t *groups);
+
+#define ONLY_KERNEL "Only kernel and kernel-cond are the mitigation itself."
+
+bool is_mitigation(const struct row *row);
+
+/* For formats with no footer: all that must not be parted from the row. The caller frees it. */
+char *row_caveats(const struct result *result, const struct row *row);
+
+bool is_unverified(const struct row *row);
+bool did_not_exit(const struct row *row);
 
 /* "unverified", "did not exit", both, or NULL: what must stand next to the row's figures. */
 const char *row_caveat(const struct row *row);

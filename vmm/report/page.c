@@ -22,6 +22,11 @@ void page_free(struct page *page)
 		strings_free(&page->shown[i]);
 }
 
+double page_factor(const struct page *page, enum unit_kind unit)
+{
+	return unit == UNIT_NS && page->cycles ? page->cycles_per_ns : 1;
+}
+
 const char *page_time_unit(const struct page *page)
 {
 	return page->cycles ? "TSC cycles" : "ns";

@@ -25,6 +25,9 @@ struct page {
 void page_use(struct page *page, const struct result *result);
 void page_free(struct page *page);
 
+/* What a figure in this unit is multiplied by: 1, unless it is a time and shown in cycles. */
+double page_factor(const struct page *page, enum unit_kind unit);
+
 /* "ns" or "TSC cycles". */
 const char *page_time_unit(const struct page *page);
 

@@ -8,32 +8,6 @@
 #include "report/notes.h"
 #include "report/view.h"
 
-/* Counts that are this close are shown as one. */
-#define SAME_COUNT 0.05
-
-static struct cell format_count(const struct page *page, double count)
-{
-	if (fabs(count) < 1 && count != 0)
-		return cell_printf(fabs(count) < 0.0095 ? "%.3f" : "%.2f", count);
-	return format_value(page, UNIT_COUNT, count);
-}
-
-/* "off/on", or for exits one number where the arms agree. */
-static struct cell format_counts(struct page *page, const struct row *row, enum metric_id id)
-{
-	const struct metric *metric = row_metric(row, id);
-	double off, on;
-
-	if (!metric)
-		return cell_printf("-");
-	page_cite(page, metric);
-	off = metric->value.arm[ARM_OFF];
-	on = metric->value.arm[row_prices_second(row) ? ARM_WITH : ARM_ON];
-	if (isnan(on) || (id == METRIC_EXITS_PER_OP && fabs(on - off) <= SAME_COUNT * off))
-		return format_count(page, isnan(on) ? off : on);
-	return cell_printf("%s/%s", format_count(page, off).text, format_count(page, on).text);
-}
-
 static void add_arms(struct page *page, struct grid *grid, const struct metric *metric,
 		     enum arm off)
 {
@@ -133,20 +107,13 @@ static void add_metric(struct page *page, struct grid *grid, const struct row *r
 {
 	const char *label = metric_describe(metric->name).label;
 	double rate = json_get_number(row->params, "rate_per_sec");
-	struct metric shown = *metric;
+	struct metric shown = row_shown(row, metric);
 	char *special = NULL;
 
 	if (id == METRIC_WITH_NS && row->with)
 		special = xasprintf("%s alone", row->with);
 	if (id == METRIC_CPU_SHARE && rate > 0)
 		special = xasprintf("%s at %.15g/s", label, rate);
-	if (id == METRIC_SIBLING_NS_PER_OP) {
-		shown = row_priced(row, metric, METRIC_SIBLING_WITH_NS);
-	} else if (row_prices_second(row) && !isnan(metric->value.arm[ARM_WITH])) {
-		/* Its own difference is that of a flush which this row does not have. */
-		shown.value.arm[ARM_ON] = metric->value.arm[ARM_WITH];
-		shown.value.delta = NAN;
-	}
 	add_detail(page, grid, row, &shown, special ?: label);
 	free(special);
 }
@@ -177,8 +144,20 @@ static void add_details(struct page *page, struct grid *grid, const struct row *
 	strings_free(&names);
 }
 
+/* A knob's path is too long for a column. The footer has it, which will do if there is one knob. */
+static const char *method_cell(const struct result *result, const struct row *row)
+{
+	if (!starts_with(row->flush, "knob:") || row->status != ROW_OK)
+		return row->flush;
+	for (size_t i = 0; i < result->row_count; i++)
+		if (starts_with(result->rows[i]->flush, "knob:") &&
+		    !streq(result->rows[i]->flush, row->flush))
+			return row->flush;
+	return "knob";
+}
+
 static void add_row(struct page *page, struct grid *grid, const struct row *row, const char *title,
-		    bool in_curve)
+		    const char *method, bool in_curve)
 {
 	char *marked = xasprintf("%s%s", title, row->warnings.count ? " !" : "");
 	struct metric cost = row_headline(row);
@@ -187,7 +166,7 @@ static void add_row(struct page *page, struct grid *grid, const struct row *row,
 		  row->status == ROW_FAILED ? STYLE_BAD :
 		  row->warnings.count	    ? STYLE_WARNING :
 					      STYLE_PLAIN,
-		  marked, row->flush);
+		  marked, method);
 	free(marked);
 	if (row->status != ROW_OK) {
 		for (int column = 0; column < 4; column++)
@@ -203,7 +182,8 @@ static void add_row(struct page *page, struct grid *grid, const struct row *row,
 	add_details(page, grid, row, in_curve);
 }
 
-static void add_curve(struct page *page, struct grid *grid, const struct curve *curve)
+static void add_curve(struct page *page, struct grid *grid, const struct curve *curve,
+		      const char *method)
 {
 	char *title = row_title(curve->rows[0], curve->param);
 
@@ -212,7 +192,7 @@ static void add_curve(struct page *page, struct grid *grid, const struct curve *
 	free(title);
 	for (size_t i = 0; i < curve->count; i++)
 		add_row(page, grid, curve->rows[i],
-			cell_printf(" %s", curve_size(curve, i).text).text, true);
+			cell_printf(" %s", curve_size(curve, i).text).text, method, true);
 }
 
 void print_cost_table(struct page *page, const struct result *result)
@@ -226,12 +206,13 @@ void print_cost_table(struct page *page, const struct result *result)
 		  page->cycles ? "cyc/op" : "ns/op");
 	for (size_t i = 0; i < result->row_count; i++) {
 		const struct curve *curve = curves.of_row[i];
+		const char *method = method_cell(result, result->rows[i]);
 		char *title = row_title(result->rows[i], NULL);
 
 		if (!curve)
-			add_row(page, &grid, result->rows[i], title, false);
+			add_row(page, &grid, result->rows[i], title, method, false);
 		else if (curve->rows[0] == result->rows[i])
-			add_curve(page, &grid, curve);
+			add_curve(page, &grid, curve, method);
 		free(title);
 	}
 	grid_print(page, &grid);

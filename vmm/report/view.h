@@ -8,6 +8,9 @@
 /* Shows the result as the subcommand that made it does. */
 void view_result(struct page *page, const struct result *result);
 
+/* Two or more results side by side. */
+void view_fleet(struct page *page, const struct result_set *set);
+
 /* The table of view_run() alone, for a view that wants it under a header of its own. */
 void print_cost_table(struct page *page, const struct result *result);
 

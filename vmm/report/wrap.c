@@ -55,7 +55,7 @@ static const char *print_line(FILE *out, const char *prefix, int indent, const c
 
 	snprintf(line, TEXT_COLUMNS - MIN_ROOM, "%s%*s", prefix, indent, "");
 	used = strlen(line);
-	snprintf(line + used, sizeof(line) - used, "%s", text);
+	snprintf(line + used, sizeof(line) - used, "%.*s", (int)(TEXT_COLUMNS - used), text);
 	if (upsets_git(line)) {
 		memmove(line + 1, line, used++);
 		line[0] = ' ';

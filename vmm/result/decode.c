@@ -69,34 +69,17 @@ char *load_bytes(const char *path, size_t *size, struct error *err)
 	return bytes;
 }
 
-struct encoding {
-	size_t width; /* of a code unit, in bytes */
-	bool big_endian;
-};
-
-static uint32_t code_unit(const char *bytes, struct encoding encoding)
+static uint32_t code_unit(const char *bytes, bool big_endian)
 {
-	uint32_t unit = 0;
-
-	for (size_t i = 0; i < encoding.width; i++)
-		unit = unit << 8 | (uint8_t)bytes[encoding.big_endian ? i : encoding.width - 1 - i];
-	return unit;
+	return (uint8_t)bytes[!big_endian] << 8 | (uint8_t)bytes[big_endian];
 }
 
-/* JSON starts with a byte-order mark or with ASCII, which gives wide encodings away. */
-static struct encoding detect_encoding(const char *bytes, size_t size)
+/* JSON starts with a byte-order mark or with ASCII, which gives UTF-16 away. */
+static bool is_utf16(const char *bytes, size_t size, bool big_endian)
 {
-	static const struct encoding wide[] = {
-		{ 4, false }, { 4, true }, { 2, false }, { 2, true }
-	};
+	uint32_t first = size < 2 ? 0 : code_unit(bytes, big_endian);
 
-	for (size_t i = 0; i < ARRAY_SIZE(wide); i++) {
-		uint32_t first = size < wide[i].width ? 0 : code_unit(bytes, wide[i]);
-
-		if (first == 0xfeff || (first && first < 0x80))
-			return wide[i];
-	}
-	return (struct encoding){ 1 };
+	return first == 0xfeff || (first && first < 0x80);
 }
 
 static char *put_utf8(char *out, uint32_t code)
@@ -112,32 +95,31 @@ static char *put_utf8(char *out, uint32_t code)
 /* Not iconv(), whose converters a static binary cannot load. jansson refuses what is invalid. */
 static char *to_utf8(const char *bytes, size_t *size)
 {
-	struct encoding encoding = detect_encoding(bytes, *size);
-	const char *end = bytes + *size - *size % encoding.width;
-	char *text = xcalloc(*size + 1 + (encoding.width == 2 ? *size / 2 : 0), 1), *out = text;
+	bool big_endian = is_utf16(bytes, *size, true);
+	const char *end = bytes + *size - *size % 2;
+	char *text, *out;
 
-	if (encoding.width == 1)
-		return memcpy(text, bytes, *size);
-	for (; bytes < end; bytes += encoding.width) {
-		uint32_t code = code_unit(bytes, encoding), low;
+	if (!big_endian && !is_utf16(bytes, *size, false))
+		return memcpy(xcalloc(*size + 1, 1), bytes, *size);
+	out = text = xcalloc(*size / 2 * 3 + 1, 1);
+	for (; bytes < end; bytes += 2) {
+		uint32_t code = code_unit(bytes, big_endian);
+		uint32_t next = bytes + 2 < end ? code_unit(bytes + 2, big_endian) : 0;
 
-		if (encoding.width == 2 && code >> 10 == 0x36 && bytes + 2 < end) {
-			low = code_unit(bytes + 2, encoding);
-			if (low >> 10 == 0x37) {
-				code = 0x10000 + ((code & 0x3ff) << 10) + (low & 0x3ff);
-				bytes += 2;
-			}
+		if (code >> 10 == 0x36 && next >> 10 == 0x37) { /* a surrogate pair */
+			code = 0x10000 + ((code & 0x3ff) << 10) + (next & 0x3ff);
+			bytes += 2;
 		}
-		out = put_utf8(out, MIN(code, 0x110000));
+		out = put_utf8(out, code);
 	}
 	*size = out - text;
 	return text;
 }
 
-/* Blanks out a byte-order mark, a no-break space or DOS's end-of-file mark. */
+/* Blanks out a byte-order mark, or the no-break space that mail programs indent with. */
 static void blank_debris(char *text)
 {
-	static const char *const debris[] = { "\xef\xbb\xbf", "\xc2\xa0", "\x1a" };
+	static const char *const debris[] = { "\xef\xbb\xbf", "\xc2\xa0" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(debris); i++)
 		if (starts_with(text, debris[i]))
@@ -180,7 +162,7 @@ static int survey(char *text, size_t size, struct error *err)
 			depth -= depth > 0;
 			break;
 		default:
-			if ((int8_t)text[i] < ' ' && text[i] != '\t')
+			if (text[i] & 0x80)
 				blank_debris(text + i);
 		}
 	}

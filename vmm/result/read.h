@@ -9,7 +9,11 @@
 /* "-" is standard input. NULL comes with an error that names the file, the place and the cause. */
 struct result *result_read(const char *path, struct error *err);
 
-/* The same for the contents of a file. */
+/* Adds the file to the set. If named is true, it is labelled, by its name if need be. */
+int result_set_read(struct result_set *set, const char *path, bool named, struct error *err);
+void result_set_free(struct result_set *set);
+
+/* The same as result_read() for the contents of a file. */
 struct result *result_parse(const char *bytes, size_t size, struct error *err);
 
 #endif

@@ -183,25 +183,28 @@ bool row_prices_second(const struct row *row)
 	return row->with && streq(row->flush, "none");
 }
 
-struct metric row_priced(const struct row *row, const struct metric *metric, enum metric_id second)
+struct metric row_shown(const struct row *row, const struct metric *metric)
 {
-	struct metric priced = { .value = NO_FIGURE, .ci = { NAN, NAN } };
-	const struct metric *difference = row_metric(row, second);
+	const struct metric *difference = NULL;
+	struct metric shown = metric ? *metric : NO_METRIC;
 
-	if (!metric || !row_prices_second(row))
-		return metric ? *metric : priced;
-	if (difference)
-		priced = *difference;
-	priced.name = metric->name;
-	priced.source = metric->source;
-	priced.value.arm[ARM_OFF] = metric->value.arm[ARM_OFF];
-	priced.value.arm[ARM_ON] = metric->value.arm[ARM_WITH];
-	return priced;
+	if (!metric || !row_prices_second(row) ||
+	    (isnan(metric->value.arm[ARM_OFF]) && metric != row_cost(row)))
+		return shown;
+	if (metric == row_cost(row))
+		difference = row_metric(row, METRIC_WITH_NS);
+	else if (metric == row_metric(row, METRIC_SIBLING_NS_PER_OP))
+		difference = row_metric(row, METRIC_SIBLING_WITH_NS);
+	shown.value.arm[ARM_ON] = metric->value.arm[ARM_WITH];
+	shown.value.delta = difference ? difference->value.delta : NAN;
+	for (int end = 0; end < 2; end++)
+		shown.ci[end] = difference ? difference->ci[end] : NAN;
+	return shown;
 }
 
 struct metric row_headline(const struct row *row)
 {
-	return row_priced(row, row_cost(row), METRIC_WITH_NS);
+	return row_shown(row, row_cost(row));
 }
 
 const char *json_get_text(const json_t *object, const char *key)

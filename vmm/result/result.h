@@ -36,6 +36,8 @@ struct metric {
 	json_t *details;       /* further fields of the metric's object, or NULL */
 };
 
+#define NO_METRIC ((struct metric){ .value = NO_FIGURE, .ci = { NAN, NAN } })
+
 /* Wake-up latencies of one arm, in cyclictest's buckets of one microsecond. */
 struct latency_histogram {
 	uint64_t *count;
@@ -84,6 +86,14 @@ struct result {
 	size_t row_count;
 };
 
+/* Results that are shown together. Where there are several, each has a label of its own. */
+struct result_set {
+	struct result **item;
+	size_t count;
+};
+
+#define SET_OF(one) ((struct result_set){ (struct result *[]){ (struct result *)(one) }, 1 })
+
 struct result *result_new(const char *command);
 void result_delete(struct result *result);
 
@@ -117,13 +127,14 @@ bool row_has_histogram(const struct row *row);
 bool row_prices_second(const struct row *row);
 
 /*
- * What a report leads with: row_cost(), or where the row prices the second mitigation alone, that
- * one's arm and difference. The copy owns nothing. Its figures are absent if the row has no cost.
+ * The metric as a report shows it. Where the row prices the second mitigation alone, "on" is that
+ * one's arm, and the difference is that one's or absent. The copy owns nothing. NULL gives
+ * NO_METRIC.
  */
-struct metric row_headline(const struct row *row);
+struct metric row_shown(const struct row *row, const struct metric *metric);
 
-/* The same choice for any metric, given the one that holds the second mitigation's difference. */
-struct metric row_priced(const struct row *row, const struct metric *metric, enum metric_id second);
+/* What a report leads with: row_shown() of row_cost(). */
+struct metric row_headline(const struct row *row);
 
 /* The string under this key, or NULL if there is none. */
 const char *json_get_text(const json_t *object, const char *key);

@@ -61,6 +61,31 @@ static char *replaceable_name(const char *path)
 	return name;
 }
 
+static bool same_inode(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+bool save_same_file(const char *a, const char *b)
+{
+	char *first = replaceable_name(a), *second = replaceable_name(b);
+	bool same = first && second && streq(basename(first), basename(second));
+
+	if (same) {
+		char *one = beside(first, "."), *other = beside(second, ".");
+
+		same = same_inode(one, other);
+		free(one);
+		free(other);
+	}
+	free(first);
+	free(second);
+	return same;
+}
+
 static int write_and_close(int fd, const char *data, size_t size)
 {
 	int error = 0;

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* l1dbench report: shows saved results. */
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "result/read.h"
+#include "result/save.h"
+
+static const struct usage usage = {
+	.synopsis = "report [OPTIONS] FILE...",
+	.description = "Shows a saved result as the run did, or several side by side.\n"
+		       "- is standard input.",
+};
+
+static int check_operands(const struct output *output, const struct strings *files,
+			  struct error *err)
+{
+	const char *const others[] = { output->histogram_path, output->plot_path };
+
+	if (!files->count)
+		return bad_usage(err,
+				 "report needs a result file\nSave one with: l1dbench run -o FILE");
+	if (files->count > 1 && (output->result_path || output->label))
+		return bad_usage(err, "%s takes one result, but there are %zu",
+				 output->label ? "--label" : "-o", files->count);
+	for (size_t i = 0; i < files->count; i++)
+		for (size_t j = 0; j < ARRAY_SIZE(others); j++)
+			if (others[j] && !streq(others[j], "-") &&
+			    save_same_file(others[j], files->item[i]))
+				return bad_usage(
+					err, "%s is a result to read; writing there would lose it",
+					others[j]);
+	return 0;
+}
+
+static int report(struct output *output, const struct strings *files, struct error *err)
+{
+	struct result_set set = { 0 };
+	int failed = check_operands(output, files, err) || output_prepare(output, err);
+
+	for (size_t i = 0; i < files->count && !failed; i++)
+		failed = result_set_read(&set, files->item[i], files->count > 1, err);
+	failed = failed || output_check_unit(output, &set, err) ||
+		 (set.count == 1 ? output_emit(output, set.item[0], err) :
+				   output_emit_set(output, &set, err));
+	result_set_free(&set);
+	return failed ? -1 : STATUS_OK;
+}
+
+int command_report(int argc, char **argv, struct error *err)
+{
+	struct output output = { 0 };
+	const struct option_group groups[] = { { output_options, &output }, { 0 } };
+	struct strings files = { 0 };
+	int status = options_parse(argc, argv, &usage, groups, &files, err);
+
+	status = status ? MIN(status, STATUS_OK) : report(&output, &files, err);
+	strings_free(&files);
+	return status;
+}

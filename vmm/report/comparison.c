@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The before-and-after table of a cover letter, and the table of an interaction. */
+#include "report/comparison.h"
+
+#include <stdlib.h>
+
+#include "report/figure.h"
+#include "report/grid.h"
+#include "report/host.h"
+#include "report/names.h"
+#include "report/notes.h"
+
+struct table {
+	struct page *page;
+	const struct comparison *comparison;
+	struct grid grid;
+	size_t verdicts[VERDICT_WORSE + 1];
+};
+
+static const char *side_heading(const struct comparison *comparison, size_t side)
+{
+	static const char *const two[] = { "old", "new" }, *const four[] = { "neither", "A", "B",
+									     "both" };
+
+	return comparison->sides == 2 ? two[side % 2] : four[side];
+}
+
+static struct cell aspect_label(const struct comparison *comparison, const struct row *row,
+				const struct aspect *aspect)
+{
+	static const char *const parts[] = { "off", "on", "cost" };
+
+	if (!aspect->decides || metric_describe(aspect->metric).shape == SHAPE_DELTA)
+		return cell_printf("  %s", metric_describe(aspect->metric).label);
+	if (comparison->metric && aspect->part == PART_DELTA)
+		return cell_printf("  on less off");
+	return cell_printf("  %s %s", row_prices_second(row) ? "second" : "flush",
+			   parts[aspect->part]);
+}
+
+static struct cell format_estimate(const struct page *page, enum unit_kind unit,
+				   const struct estimate *one, bool with_interval)
+{
+	double ci[2] = { one->value - one->half, one->value + one->half };
+	struct cell cell = format_interval(page, unit, one->value, ci);
+
+	/* A count that is the same in every round needs no interval. */
+	if (!with_interval || one->half <= fabs(one->value) * 1e-3)
+		return format_value(page, unit, one->value);
+	return cell_printf("%s", cell.text + (*cell.text == '+'));
+}
+
+static const char *verdict_word(enum verdict verdict, const struct aspect *aspect)
+{
+	bool either_way = metric_describe(aspect->metric).better == BETTER_NEITHER;
+
+	switch (verdict) {
+	case VERDICT_BETTER:
+		return " better";
+	case VERDICT_SUSPECT:
+		return either_way ? " changed?" : " worse?";
+	case VERDICT_WORSE:
+		return either_way ? " CHANGED" : " WORSE";
+	default:
+		return "";
+	}
+}
+
+static void add_aspect(struct table *table, const struct match *match, const struct aspect *aspect)
+{
+	const struct comparison *comparison = table->comparison;
+	enum verdict verdict =
+		comparison->sides == 2 ? judge(comparison, match, aspect) : VERDICT_NONE;
+	enum unit_kind unit = metric_describe(aspect->metric).unit;
+	struct metric change = NO_METRIC;
+	struct estimate sides[MAX_SIDES] = { 0 }, sum;
+
+	for (size_t side = 0; side < comparison->sides; side++)
+		sides[side] = side_estimate(comparison, match, side, aspect, table->page);
+	table->page->cycles_per_ns = 1; /* the estimates are in the page's unit already */
+	sum = contrast(sides, comparison->sides);
+	change.name = (char *)aspect->metric;
+	change.value.delta = sum.value;
+	change.ci[0] = sum.value - sum.half;
+	change.ci[1] = sum.value + sum.half;
+	if (sides[0].value > sides[0].half)
+		change.value.arm[ARM_OFF] = sides[0].value;
+
+	table->verdicts[verdict]++;
+	grid_line(&table->grid, verdict == VERDICT_WORSE ? STYLE_BAD : STYLE_PLAIN,
+		  aspect_label(comparison, match->first, aspect).text);
+	for (size_t side = 0; side < comparison->sides; side++)
+		grid_cell(&table->grid,
+			  format_estimate(table->page, unit, &sides[side], comparison->sides == 2)
+				  .text);
+	grid_cell(&table->grid,
+		  cell_printf("%s%s", format_difference(table->page, match->first, &change).text,
+			      verdict_word(verdict, aspect))
+			  .text);
+}
+
+static void add_match(struct table *table, const struct match *match)
+{
+	const struct comparison *comparison = table->comparison;
+	struct strings titles = { 0 }, caveats = { 0 };
+	struct aspect aspects[MAX_ASPECTS];
+	size_t count = row_aspects(comparison, match->first, aspects);
+	bool warned = false;
+	char *line = NULL;
+
+	for (size_t i = 0; i < comparison->runs.count; i++) {
+		char *title = match->rows[i] ? row_full_title(match->rows[i]) : NULL;
+
+		if (!title)
+			continue;
+		strings_add_once(&titles, "%s", title);
+		if (row_caveat(match->rows[i]))
+			strings_add_once(&caveats, "%s", row_caveat(match->rows[i]));
+		warned |= match->rows[i]->warnings.count;
+		free(title);
+	}
+	for (size_t i = 0; i < titles.count; i++)
+		text_append(&line, " against ", "%s", titles.item[i]);
+	for (size_t i = 0; i < caveats.count; i++)
+		text_append(&line, " ", "[%s]", caveats.item[i]);
+	if (!count)
+		text_append(&line, ": ", "no %s", comparison->metric ?: "time");
+	text_append(&line, "", "%s", warned ? " !" : "");
+	grid_line(&table->grid, warned ? STYLE_WARNING : STYLE_PLAIN, line);
+	for (size_t i = 0; i < count; i++)
+		add_aspect(table, match, &aspects[i]);
+	free(line);
+	strings_free(&titles);
+	strings_free(&caveats);
+}
+
+static void print_table(struct table *table)
+{
+	const struct comparison *comparison = table->comparison;
+
+	table->grid.align = comparison->sides == 2 ? "lrrl" : "lrrrrl";
+	grid_line(&table->grid, STYLE_HEADING,
+		  metric_describe(comparison->metric ?: "ns_per_op").label);
+	for (size_t side = 0; side < comparison->sides; side++)
+		grid_cell(&table->grid, side_heading(comparison, side));
+	grid_cell(&table->grid, comparison->sides == 2 ? "change" : "interaction");
+	for (size_t i = 0; i < comparison->lineup.count; i++)
+		if (is_matched(comparison, &comparison->lineup.item[i]))
+			add_match(table, &comparison->lineup.item[i]);
+	grid_print(table->page, &table->grid);
+}
+
+static void print_verdict(const struct table *table)
+{
+	const struct comparison *comparison = table->comparison;
+	size_t worse = table->verdicts[VERDICT_WORSE];
+	struct page *page = table->page;
+
+	if (comparison->sides != 2)
+		page_item(
+			page, STYLE_PLAIN,
+			"The interaction is both - A - B + neither: what the two changes do together beyond the sum of their parts.");
+	else if (worse)
+		page_item(page, STYLE_BAD,
+			  "Regression: %zu figure%s moved by more than %g%% with confidence.",
+			  worse, worse > 1 ? "s" : "", 100 * comparison->threshold);
+	else
+		page_item(page, STYLE_PLAIN,
+			  "No regression of more than %g%% is shown with confidence.",
+			  100 * comparison->threshold);
+	if (table->verdicts[VERDICT_SUSPECT])
+		page_item(
+			page, STYLE_WARNING,
+			"A figure marked ? moved, but does not set the exit status: a single arm's time needs %d runs a side, flushes need --metric flushes_per_op, and emulated or modelled hosts' times never do.",
+			ENOUGH_RUNS);
+	page_item(
+		page, STYLE_PLAIN,
+		"Times are in %s unless marked. Intervals (+-) and bounds (<) are 95%%, and allow for each run's measured figures to drift by %g%%.",
+		page_time_unit(page), 100 * comparison->drift);
+}
+
+/* Returns whether a row that the first side measured has failed on another. */
+static bool print_unmatched(struct page *page, const struct comparison *comparison)
+{
+	bool any = false, broken = false;
+
+	for (size_t i = 0; i < comparison->lineup.count; i++) {
+		const struct match *match = &comparison->lineup.item[i];
+		const struct row *old = side_row(comparison, match, 0);
+		char *states = NULL, *title;
+
+		if (is_matched(comparison, match))
+			continue;
+		if (!any) {
+			page_gap(page);
+			page_text(page, STYLE_PLAIN, "Unmatched rows:");
+		}
+		any = true;
+		for (size_t side = 0; side < comparison->sides; side++) {
+			const struct row *row = side_row(comparison, match, side);
+
+			if (!row || row->status != ROW_OK)
+				text_append(&states, ", ", "%s in %s",
+					    row ? status_names[row->status] : "not",
+					    side_heading(comparison, side));
+			broken |= row && row->status == ROW_FAILED && old && old->status == ROW_OK;
+		}
+		title = row_full_title(match->first);
+		page_item(page, STYLE_PLAIN, "  %s: %s", title, states);
+		free(title);
+		free(states);
+	}
+	return broken;
+}
+
+enum exit_status view_comparison(struct page *page, const struct comparison *comparison)
+{
+	struct table table = { page, comparison };
+	bool broken;
+
+	page_text(page, STYLE_HEADING, "l1dbench compare: the cost of flushing L1D on VM entry");
+	for (size_t side = 0; side < comparison->sides; side++) {
+		size_t runs = comparison->start[side + 1] - comparison->start[side];
+		char *text = xasprintf("%s, %zu run%s", comparison->names[side], runs,
+				       runs > 1 ? "s" : "");
+
+		page_field(page, side_heading(comparison, side), text);
+		free(text);
+	}
+	page_gap(page);
+	print_differences(page, comparison);
+	page_gap(page);
+	json_decref(print_shared_host(page, &comparison->runs));
+	page_gap(page);
+	print_remarks(page, &comparison->runs, REMARKS_ON_RUN);
+	print_table(&table);
+	print_verdict(&table);
+	print_sources(page);
+	print_methods(page, &comparison->runs);
+	print_remarks(page, &comparison->runs, REMARKS_NOTES | REMARKS_SKIPS | REMARKS_WARNINGS);
+	broken = print_unmatched(page, comparison);
+	return table.verdicts[VERDICT_WORSE] ? STATUS_REGRESSION :
+	       broken			     ? STATUS_FAILED :
+					       STATUS_OK;
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Two sides, old and new, or four: neither change, A, B and both. A side is one or more runs. */
+#ifndef REPORT_COMPARISON_H
+#define REPORT_COMPARISON_H
+
+#include "base/error.h"
+#include "report/lineup.h"
+#include "report/page.h"
+
+#define MAX_SIDES 4
+
+/* With fewer runs a side, the drift between runs is assumed and not seen. */
+#define ENOUGH_RUNS 3
+
+struct comparison {
+	struct result_set runs;	     /* side after side */
+	size_t sides;		     /* 2 or 4 */
+	size_t start[MAX_SIDES + 1]; /* of each side in runs, and the end of the last */
+	const char *names[MAX_SIDES];
+
+	const char *metric; /* NULL for the time of an operation */
+	struct strings ignored;
+	double threshold; /* a fraction */
+	double drift;	  /* how far one run's times may be off, as a fraction */
+
+	struct lineup lineup; /* of the runs; comparison_match() makes it */
+};
+
+enum part { PART_OFF, PART_ON, PART_DELTA };
+
+/* One figure of a row that is compared. */
+struct aspect {
+	const char *metric;
+	enum part part;
+	bool decides; /* may make a regression */
+};
+
+struct estimate {
+	double value;
+	double half; /* of the 95% interval; NAN if the runs do not tell */
+	size_t runs;
+	bool measured; /* or estimated: it drifts, as counted and modelled figures do not */
+};
+
+enum verdict {
+	VERDICT_NONE,
+	VERDICT_BETTER,
+	VERDICT_SUSPECT, /* beyond the threshold, but it may not decide */
+	VERDICT_WORSE,
+};
+
+/* likeness.c: lines the rows up, and refuses runs that are not alike. */
+int comparison_match(struct comparison *comparison, struct error *err);
+/* The first row of the side that is ok, else its first row, else NULL. */
+const struct row *side_row(const struct comparison *comparison, const struct match *match,
+			   size_t side);
+/* Whether every side has figures for the row. */
+bool is_matched(const struct comparison *comparison, const struct match *match);
+
+/* estimate.c */
+#define MAX_ASPECTS 3
+size_t row_aspects(const struct comparison *comparison, const struct row *row,
+		   struct aspect *aspects);
+/* With a page, times are in its unit, each converted at its own run's TSC rate. */
+struct estimate side_estimate(const struct comparison *comparison, const struct match *match,
+			      size_t side, const struct aspect *aspect, struct page *page);
+/* New less old; or both - A - B + neither, which is zero if the changes only add up. */
+struct estimate contrast(const struct estimate *sides, size_t count);
+enum verdict judge(const struct comparison *comparison, const struct match *match,
+		   const struct aspect *aspect);
+
+/* comparison.c: prints it, and returns the exit status. */
+enum exit_status view_comparison(struct page *page, const struct comparison *comparison);
+/* differences.c: what differs between the sides' hosts and settings. */
+void print_differences(struct page *page, const struct comparison *comparison);
+
+#endif

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The arithmetic of a comparison. docs/compare.md gives the reasons. */
+#include <stdlib.h>
+
+#include "report/comparison.h"
+#include "report/figure.h"
+#include "report/host.h"
+#include "stats/stats.h"
+
+/* A cost near zero is no base for a percentage: a change must also be this much of the off arm. */
+#define LEAST_CHANGE 0.005
+
+size_t row_aspects(const struct comparison *comparison, const struct row *row,
+		   struct aspect *aspects)
+{
+	const char *flushes = metric_table[METRIC_FLUSHES_PER_OP].name;
+	const struct metric *metric =
+		comparison->metric ? row_find_metric(row, comparison->metric) : row_cost(row);
+	struct metric_info info;
+	size_t count = 0;
+
+	if (metric) {
+		info = metric_describe(metric->name);
+		if (info.shape != SHAPE_DELTA)
+			aspects[count++] = (struct aspect){ metric->name, PART_OFF, true };
+		if (info.shape == SHAPE_TALLY || info.better == BETTER_NEITHER)
+			aspects[count++] = (struct aspect){ metric->name, PART_ON, true };
+		if (info.shape != SHAPE_TALLY && !streq(metric->name, flushes))
+			aspects[count++] = (struct aspect){ metric->name, PART_DELTA, true };
+	}
+	if (!comparison->metric && row_find_metric(row, flushes))
+		aspects[count++] = (struct aspect){ flushes, PART_ON, false };
+	return count;
+}
+
+static double arm_half_width(const struct row *row, const struct metric *metric, enum arm arm)
+{
+	double *values = xcalloc(row->round_count, sizeof(*values)), half;
+	size_t count = 0;
+
+	for (size_t i = 0; i < row->round_count; i++)
+		if (isfinite(metric->rounds[i].arm[arm]))
+			values[count++] = metric->rounds[i].arm[arm];
+	half = stats_half_width(values, count);
+	free(values);
+	return half;
+}
+
+/* The figure of one run, with the interval that its own rounds give. */
+static struct estimate run_estimate(const struct row *row, const struct aspect *aspect)
+{
+	const struct metric *metric = row ? row_find_metric(row, aspect->metric) : NULL;
+	struct estimate one = { NAN, NAN, 1 };
+
+	if (!metric)
+		return one;
+	one.measured = metric->source == SOURCE_MEASURED || metric->source == SOURCE_ESTIMATED;
+	if (aspect->part == PART_DELTA) {
+		struct metric shown = row_shown(row, metric);
+
+		one.value = shown.value.delta;
+		one.half = (shown.ci[1] - shown.ci[0]) / 2;
+	} else {
+		enum arm arm = aspect->part == PART_OFF ? ARM_OFF :
+			       row_prices_second(row)	? ARM_WITH :
+							  ARM_ON;
+
+		one.value = metric->value.arm[arm];
+		one.half = arm_half_width(row, metric, arm);
+		if (isnan(one.half) && !one.measured)
+			one.half = 0;
+	}
+	return one;
+}
+
+struct estimate side_estimate(const struct comparison *comparison, const struct match *match,
+			      size_t side, const struct aspect *aspect, struct page *page)
+{
+	double *values = xcalloc(comparison->runs.count, sizeof(*values)), squares = 0, within,
+	       seen;
+	struct estimate all = { 0 };
+
+	for (size_t i = comparison->start[side]; i < comparison->start[side + 1]; i++) {
+		struct estimate one = run_estimate(match->rows[i], aspect);
+		double factor = 1;
+
+		if (isnan(one.value))
+			continue;
+		if (page) {
+			page_use(page, comparison->runs.item[i]);
+			page_cite(page, row_find_metric(match->rows[i], aspect->metric));
+			factor = page_factor(page, metric_describe(aspect->metric).unit);
+		}
+		values[all.runs++] = one.value * factor;
+		squares += pow(
+			factor * hypot(one.half, one.measured ? comparison->drift * one.value : 0),
+			2);
+		all.measured |= one.measured;
+	}
+	all.value = stats_mean(values, all.runs);
+	within = sqrt(squares) / all.runs;
+	/* Runs that follow one another drift together, so their spread may only widen the interval.
+	 */
+	seen = stats_half_width(values, all.runs);
+	if (all.runs >= ENOUGH_RUNS)
+		all.half = fmax(within, seen);
+	else if (all.runs == 2 && fabs(values[1] - values[0]) > within)
+		all.half = fabs(values[1] - values[0]);
+	else
+		all.half = within;
+	free(values);
+	return all;
+}
+
+struct estimate contrast(const struct estimate *sides, size_t count)
+{
+	struct estimate sum = { .runs = SIZE_MAX };
+
+	for (size_t i = 0; i < count; i++) {
+		bool added = i == count - 1 || (i == 0 && count == MAX_SIDES);
+
+		sum.value += added ? sides[i].value : -sides[i].value;
+		sum.half = hypot(sum.half, sides[i].half);
+		sum.runs = MIN(sum.runs, sides[i].runs);
+		sum.measured |= sides[i].measured;
+	}
+	return sum;
+}
+
+/* The largest change that is let pass. */
+static double tolerance(const struct comparison *comparison, const struct match *match,
+			const struct aspect *aspect, double old)
+{
+	struct aspect beside = { aspect->metric, PART_OFF };
+	double share = LEAST_CHANGE, least;
+
+	if (streq(aspect->metric, metric_table[METRIC_FLUSHES_PER_OP].name)) {
+		/* Under kernel-cond, 0.003 flushes an exit and 0.006 are both next to none. */
+		beside.metric = metric_table[METRIC_EXITS_PER_OP].name;
+		share = comparison->threshold;
+	} else if (metric_describe(aspect->metric).shape == SHAPE_DELTA &&
+		   metric_describe(aspect->metric).unit == UNIT_NS && row_cost(match->first) &&
+		   strstr(aspect->metric, "_per_") == NULL) {
+		beside.metric = row_cost(match->first)->name;
+	}
+	least = share * fabs(side_estimate(comparison, match, 0, &beside, NULL).value);
+	return fmax(comparison->threshold * fabs(old), least);
+}
+
+static bool may_decide(const struct comparison *comparison, const struct aspect *aspect,
+		       const struct estimate *change)
+{
+	if (!aspect->decides || !change->measured)
+		return aspect->decides;
+	for (size_t i = 0; i < comparison->runs.count; i++)
+		if (platform_caveat(comparison->runs.item[i]))
+			return false;
+	return aspect->part == PART_DELTA || change->runs >= ENOUGH_RUNS;
+}
+
+enum verdict judge(const struct comparison *comparison, const struct match *match,
+		   const struct aspect *aspect)
+{
+	struct estimate sides[2] = { side_estimate(comparison, match, 0, aspect, NULL),
+				     side_estimate(comparison, match, 1, aspect, NULL) };
+	struct estimate change = contrast(sides, 2);
+	enum better better = metric_describe(aspect->metric).better;
+	bool improved = better == (change.value < 0 ? BETTER_LOWER : BETTER_HIGHER);
+
+	if (!(fabs(change.value) - change.half >
+	      tolerance(comparison, match, aspect, sides[0].value)))
+		return VERDICT_NONE;
+	if (!may_decide(comparison, aspect, &change))
+		return improved ? VERDICT_NONE : VERDICT_SUSPECT;
+	return improved ? VERDICT_BETTER : VERDICT_WORSE;
+}

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Several results in one table, a column for each, in as many panels as the page's width needs. */
+#include <stdlib.h>
+
+#include "report/figure.h"
+#include "report/grid.h"
+#include "report/host.h"
+#include "report/lineup.h"
+#include "report/names.h"
+#include "report/notes.h"
+#include "report/view.h"
+#include "report/wrap.h"
+
+/* Longer labels than this take a line of their own, and do not widen their column. */
+#define LABEL_ROOM 20
+
+enum line { LINE_COST, LINE_OFF, LINE_FLUSHES, LINE_PROOF, LINE_EXITED, LINES };
+
+static const char *const line_names[LINES] = { "  cost", "  off, change", "  flushes/op", "  proof",
+					       "  exited" };
+
+static struct cell cost_cell(struct page *page, const struct row *row)
+{
+	struct metric cost = row_headline(row);
+	struct cell text;
+
+	if (row->status != ROW_OK)
+		return cell_printf("%s", status_names[row->status]);
+	page_cite(page, &cost);
+	if (spans_zero(cost.ci))
+		text = cell_printf("none seen (<%s)", format_bound(page, UNIT_NS, cost.ci).text);
+	else
+		text = format_interval(page, UNIT_NS, cost.value.delta, cost.ci);
+	return cell_printf("%s%s", text.text, row->warnings.count ? " !" : "");
+}
+
+static struct cell cell_for(struct page *page, const struct row *row, enum line line)
+{
+	struct cell off, change;
+	struct metric cost;
+
+	if (!row || (row->status != ROW_OK && line != LINE_COST))
+		return cell_printf("%s", line == LINE_COST ? "-" : "");
+	if (line == LINE_COST)
+		return cost_cell(page, row);
+	if (line == LINE_FLUSHES)
+		return format_counts(page, row, METRIC_FLUSHES_PER_OP);
+	if (line == LINE_PROOF)
+		return cell_printf("%s", is_unverified(row) ? "unverified" : "");
+	if (line == LINE_EXITED)
+		return cell_printf("%s", did_not_exit(row) ? "no" : "");
+	cost = row_headline(row);
+	off = format_value(page, UNIT_NS, cost.value.arm[ARM_OFF]);
+	change = format_percent(cost.value.delta, cost.value.arm[ARM_OFF]);
+	return spans_zero(cost.ci) || !*change.text ? off :
+						      cell_printf("%s %s", off.text, change.text);
+}
+
+static size_t column_width(struct page *page, const struct result_set *set,
+			   const struct lineup *lineup, size_t column)
+{
+	size_t width = MIN(strlen(set->item[column]->label), LABEL_ROOM);
+
+	page_use(page, set->item[column]);
+	for (size_t i = 0; i < lineup->count; i++)
+		for (enum line line = 0; line < LINES; line++)
+			width = MAX(
+				width,
+				strlen(cell_for(page, lineup->item[i].rows[column], line).text));
+	return width;
+}
+
+static void add_match(struct page *page, struct grid *grid, const struct result_set *set,
+		      const struct match *match, size_t first, size_t count)
+{
+	char *title = row_full_title(match->first);
+
+	grid_line(grid, STYLE_PLAIN, title);
+	for (enum line line = 0; line < LINES; line++) {
+		struct cell cells[GRID_MAX_COLUMNS];
+		bool any = false;
+
+		for (size_t i = 0; i < count; i++) {
+			page_use(page, set->item[first + i]);
+			cells[i] = cell_for(page, match->rows[first + i], line);
+			any |= *cells[i].text;
+		}
+		if (!any)
+			continue;
+		grid_line(grid, STYLE_PLAIN, line_names[line]);
+		for (size_t i = 0; i < count; i++)
+			grid_cell(grid, cells[i].text);
+	}
+	free(title);
+}
+
+/* Returns how many results it showed. */
+static size_t print_panel(struct page *page, const struct result_set *set,
+			  const struct lineup *lineup, size_t first)
+{
+	char align[GRID_MAX_COLUMNS + 1] = "l";
+	struct grid grid = { align };
+	size_t count = 0, width = strlen(line_names[LINE_OFF]);
+
+	while (first + count < set->count && count + 1 < GRID_MAX_COLUMNS) {
+		width += 2 + column_width(page, set, lineup, first + count);
+		if (count && width > TEXT_COLUMNS && !page->markdown)
+			break;
+		align[++count] = 'r';
+	}
+	grid_line(&grid, STYLE_HEADING, "row");
+	for (size_t i = 0; i < count; i++)
+		grid_cell(&grid, set->item[first + i]->label);
+	for (size_t i = 0; i < lineup->count; i++)
+		add_match(page, &grid, set, &lineup->item[i], first, count);
+	grid_print(page, &grid);
+	return count;
+}
+
+/* What all hosts share is given once, and the rest under each label. */
+static void print_hosts(struct page *page, const struct result_set *set)
+{
+	json_t *shared = print_shared_host(page, set), *groups = json_object(), *value;
+	const char *key;
+
+	for (size_t i = 0; i < set->count; i++) {
+		json_t *own = json_copy(set->item[i]->host);
+		char *text;
+
+		json_object_foreach(shared, key, value)
+			json_object_del(own, key);
+		text = host_in_a_line(page, own);
+		if (text)
+			group_add(groups, text, i);
+		free(text);
+		json_decref(own);
+	}
+	print_by_label(page, set, STYLE_PLAIN, groups);
+	json_decref(groups);
+	json_decref(shared);
+}
+
+void view_fleet(struct page *page, const struct result_set *set)
+{
+	struct lineup lineup = lineup_new(set, NULL);
+
+	page_text(page, STYLE_HEADING,
+		  "l1dbench: the cost of flushing L1D on VM entry, in %zu results", set->count);
+	print_hosts(page, set);
+	page_gap(page);
+	print_remarks(page, set, REMARKS_ON_RUN);
+	for (size_t first = 0; first < set->count;)
+		first += print_panel(page, set, &lineup, first);
+	page_gap(page);
+	page_item(
+		page, STYLE_PLAIN,
+		"Times are in %s for each operation unless marked; flushes are off/on. Intervals (+-) and bounds (<) are 95%%, and speak only for the time that each run spanned: to judge a change, use l1dbench compare.",
+		page_time_unit(page));
+	print_sources(page);
+	print_methods(page, set);
+	print_remarks(page, set, REMARKS_NOTES | REMARKS_SKIPS | REMARKS_WARNINGS);
+	lineup_free(&lineup);
+}

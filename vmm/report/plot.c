@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Lays out a plot: a heading, then every panel that the results can fill, one under another. */
+#include "report/plot.h"
+
+#include <stdlib.h>
+
+#include "report/host.h"
+#include "report/notes.h"
+#include "report/panel.h"
+
+/* In pixels. */
+#define WIDTH 1000
+#define MAX_HEIGHT 30000 /* cairo's limit is 32767 */
+#define LINE_HEIGHT 22
+#define AXIS_HEIGHT 70
+#define PANEL_HEIGHT 320
+
+struct sheet {
+	struct strings heading;
+	struct lineup lineup;
+	struct curves curves; /* of a single result */
+	size_t cost_lines, height, used;
+};
+
+static void write_heading(struct strings *heading, const struct result_set *set)
+{
+	const struct result *first = set->item[0];
+	bool imitated = false, warned = false;
+
+	strings_add(heading, "The cost of flushing L1D on VM entry, with 95% intervals");
+	if (set->count == 1) {
+		static const char *const keys[] = { "cpu", "kernel", "backend", "platform" };
+		char *host = xstrdup(first->label ?: "");
+
+		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+			if (json_get_text(first->host, keys[i]))
+				text_append(&host, ", ", "%s", json_get_text(first->host, keys[i]));
+		strings_add(heading, host);
+		free(host);
+	}
+	for (size_t i = 0; i < set->count; i++) {
+		const struct result *result = set->item[i];
+		const char *name = set->count > 1 ? result->label : "", *colon = *name ? ": " : "";
+
+		if (platform_caveat(result))
+			strings_add_once(heading, "%.48s%s%s", name, colon,
+					 platform_caveat(result));
+		if (result->interrupted)
+			strings_add_once(heading, "%.48s%sThe run was interrupted.", name, colon);
+		warned |= result->warnings.count;
+		for (size_t j = 0; j < result->row_count; j++) {
+			imitated |= result->rows[j]->status == ROW_OK &&
+				    !is_mitigation(result->rows[j]);
+			warned |= result->rows[j]->warnings.count;
+		}
+	}
+	if (imitated)
+		strings_add(heading, ONLY_KERNEL);
+	if (warned)
+		strings_add(heading, "There are warnings (!): l1dbench report lists them.");
+}
+
+static void print_start(FILE *out, struct sheet *sheet, const char *terminal)
+{
+	/* The colours are Okabe and Ito's, which colour-blind readers can tell apart. */
+	fprintf(out,
+		"set terminal %s size %d, %zu noenhanced font 'sans,%d' background 'white'\n"
+		"set for [i = 1:6] linetype i linewidth 1.5 linecolor rgb "
+		"word('#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #000000', i)\n"
+		"set linetype cycle 6\nset multiplot\n",
+		terminal, WIDTH, sheet->height, streq(terminal, "svg") ? 13 : 10);
+}
+
+/* Labels belong to a panel, so the heading goes out with the first. */
+static void print_heading(FILE *out, const struct sheet *sheet)
+{
+	for (size_t i = 0; i < sheet->heading.count; i++) {
+		fputs("set label ", out);
+		plot_quote(out, sheet->heading.item[i]);
+		fprintf(out, " at screen 0.5, %f center%s\n",
+			1 - (i + 0.8) * LINE_HEIGHT / sheet->height,
+			i ? " textcolor rgb 'gray30'" : "");
+	}
+}
+
+static size_t heading_height(const struct sheet *sheet)
+{
+	return (sheet->heading.count + 1) * LINE_HEIGHT - LINE_HEIGHT / 2;
+}
+
+static void start_panel(FILE *out, struct sheet *sheet, size_t height)
+{
+	fputs("reset\nset grid linecolor rgb 'gray50'\nset border 3\nset tics nomirror\n"
+	      "set key outside right top Left reverse\n"
+	      "set lmargin at screen 0.1\nset rmargin at screen 0.82\n",
+	      out);
+	if (!sheet->used) {
+		print_heading(out, sheet);
+		sheet->used = heading_height(sheet);
+	}
+	sheet->used += height;
+	fprintf(out, "set origin 0, %f\nset size 1, %f\n", 1 - (double)sheet->used / sheet->height,
+		(double)height / sheet->height);
+}
+
+static size_t costs_height(const struct sheet *sheet)
+{
+	return sheet->cost_lines ? (sheet->cost_lines + 1) * LINE_HEIGHT + AXIS_HEIGHT : 0;
+}
+
+static void print_panels(struct page *page, const struct result_set *set, struct sheet *sheet)
+{
+	const struct result *only = set->count == 1 ? set->item[0] : NULL;
+
+	if (sheet->cost_lines) {
+		start_panel(page->out, sheet, costs_height(sheet));
+		panel_costs(page, set, &sheet->lineup, only ? &sheet->curves : NULL);
+	}
+	for (size_t i = 0; i < sheet->curves.count; i++) {
+		start_panel(page->out, sheet, PANEL_HEIGHT);
+		panel_curve(page, &sheet->curves.item[i]);
+	}
+	for (size_t i = 0; only && i < only->row_count; i++) {
+		if (row_has_histogram(only->rows[i])) {
+			start_panel(page->out, sheet, PANEL_HEIGHT);
+			panel_latency(page, only->rows[i]);
+		}
+	}
+	fputs("unset multiplot\n", page->out);
+}
+
+int plot_script(struct page *page, const struct result_set *set, const char *terminal,
+		struct error *err)
+{
+	struct sheet sheet = { .lineup = lineup_new(set, NULL) };
+	size_t panels = 0;
+	int failed = 0;
+
+	page_use(page, set->item[0]);
+	write_heading(&sheet.heading, set);
+	if (set->count == 1) {
+		sheet.curves = curves_find(set->item[0]);
+		panels = sheet.curves.count;
+		for (size_t i = 0; i < set->item[0]->row_count; i++)
+			panels += row_has_histogram(set->item[0]->rows[i]);
+	}
+	sheet.cost_lines =
+		panel_cost_lines(set, &sheet.lineup, set->count == 1 ? &sheet.curves : NULL);
+	sheet.height = heading_height(&sheet) + costs_height(&sheet) + panels * PANEL_HEIGHT;
+	if (!sheet.cost_lines && !panels) {
+		failed = bad_usage(err, "--plot: no row has a cost or a latency to plot");
+	} else if (sheet.height > MAX_HEIGHT) {
+		failed = bad_usage(err,
+				   "--plot: the picture would be over %d pixels high\n"
+				   "Plot fewer files or rows, or use --format csv.",
+				   MAX_HEIGHT);
+	} else {
+		print_start(page->out, &sheet, terminal);
+		print_panels(page, set, &sheet);
+	}
+	strings_free(&sheet.heading);
+	lineup_free(&sheet.lineup);
+	curves_free(&sheet.curves);
+	return failed;
+}
