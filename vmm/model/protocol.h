@@ -23,12 +23,12 @@ struct model_page {
 	uint64_t line_bytes;
 
 	/* Written by l1dbench, 0 or 1. Each takes effect at once. */
-	uint64_t enabled; /* nothing is modelled or counted while 0, so that booting is fast */
+	uint64_t enabled;  /* nothing is modelled or counted while 0, so that booting is fast */
 	uint64_t flush_on; /* empty the cache at each VMRUN */
 
 	/* Running totals, written by the plugin and current whenever they are read. */
 	uint64_t instructions;
-	uint64_t misses; /* lines filled, by loads and stores alike */
+	uint64_t misses;  /* lines filled, by loads and stores alike */
 	uint64_t entries; /* VMRUN instructions */
 	uint64_t flushes;
 };
