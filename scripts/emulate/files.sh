@@ -3,19 +3,35 @@
 # Carries the files that l1dbench's arguments name into the emulated host, and back out.
 
 declare -A outputs=() # by option; each comes back as /launcher/out/OPTION
-plot='' plot_options=() input_count=0
+result='' plot='' plot_options=() input_count=0
+
+# A device, a pipe or an open descriptor cannot be replaced, only written to.
+is_stream() {
+	[[ -e $1 && (! -f $1 || $1 =~ ^/(dev/(fd/|std)|proc/)) ]]
+}
 
 check_writable() {
 	local option=$1 path=$2 directory
 	[[ ! -d $path && $path != */ ]] || bad_usage "$option: $path is a directory"
 	[[ ! -e $path || -w $path ]] || bad_usage "$option: cannot write $path: Permission denied"
-	[[ ! -e $path || -f $path ]] || return 0
+	! is_stream "$path" || return 0
 	directory=$(dirname "$(realpath -m -- "$path")")
 	[[ -d $directory ]] || bad_usage "$option: cannot write $path: $directory is not a directory"
 	# Only trying tells: root passes every permission test, even in /proc.
 	partial_file=$(mktemp -p "$directory" .l1dbench.XXXXXX 2>&1) ||
 		bad_usage "$option: cannot write $path: ${partial_file##*: }"
 	rm "$partial_file"
+}
+
+check_distinct() {
+	local path name
+	local -A seen=()
+	for path; do
+		! is_stream "$path" || continue
+		name=$(realpath -m -- "$path")
+		[[ -z ${seen[$name]-} ]] || bad_usage "two outputs would both be written to $path"
+		seen[$name]=1
+	done
 }
 
 # carry_in OPTION PATH DEST
@@ -36,9 +52,16 @@ redirect_option() {
 	[[ -n $value ]] || bad_usage "$option needs a value"
 	case $option in
 	--output | --histogram)
-		check_writable "$option" "$value"
-		outputs[${option#--}]=$value
-		inside+=("$option" "/launcher/out/${option#--}")
+		path=/launcher/out/${option#--}
+		if [[ $value == - || $value -ef /dev/stdout ]]; then
+			path=-
+			unset "outputs[${option#--}]"
+		else
+			check_writable "$option" "$value"
+			outputs[${option#--}]=$value
+		fi
+		[[ $option != --output ]] || result=$path
+		inside+=("$option" "$path")
 		;;
 	--image | --costs)
 		path=/launcher/in/$((++input_count))/$(basename -- "$value")
@@ -47,6 +70,8 @@ redirect_option() {
 		;;
 	--plot) # there is no gnuplot inside
 		check_writable "$option" "$value"
+		[[ ${value,,} =~ \.(svg|png)$ ]] ||
+			bad_usage "--plot: the name '$value' should end in .svg or .png"
 		need_packages gnuplot-nox=gnuplot
 		plot=$value
 		;;
@@ -74,8 +99,9 @@ redirect_arguments() {
 		fi
 		shift
 	done
-	[[ -z $plot || -v outputs[output] ]] || inside+=(--output /launcher/out/output)
+	[[ -z $plot || -n $result ]] || inside+=(--output /launcher/out/output)
 	arguments=("${inside[@]}" "$@")
+	check_distinct "${outputs[@]}" ${plot:+"$plot"}
 }
 
 redirect_files() {
@@ -105,8 +131,8 @@ redirect_files() {
 # A reader sees the old file or the new one, never a part. Links and modes stay as they were.
 place_file() {
 	local from=$1 to=$2
-	if [[ -e $to && ! -f $to ]]; then
-		cat "$from" >"$to"
+	if is_stream "$to"; then
+		cat "$from" >>"$to"
 		return
 	fi
 	to=$(realpath -m -- "$to")
@@ -118,17 +144,20 @@ place_file() {
 
 # One file that fails does not stop the others.
 deliver_files() {
-	local back=$tmp/back/launcher/out option failed=0
+	local back=$tmp/back/launcher/out option spare failed=0
 	for option in "${!outputs[@]}"; do
 		[[ -e $back/$option ]] || continue
 		place_file "$back/$option" "${outputs[$option]}" && continue
 		say "cannot write ${outputs[$option]}"
+		spare=$(mktemp --tmpdir "l1dbench-$option.XXXXXX") && cp "$back/$option" "$spare" &&
+			echo "It is in $spare instead." >&2
 		failed=1
 	done
 	if [[ -n $collect ]]; then
 		cp -RT -- "$tmp/back/out" "$collect" || failed=1
 	fi
-	if [[ -n $plot && -e $back/output ]]; then
+	[[ $result != - ]] || cp "$tmp/stdout" "$back/output"
+	if [[ -n $plot && -s $back/output ]]; then
 		"$L1DBENCH" report --plot "$plot" "${plot_options[@]}" "$back/output" \
 			>/dev/null 2>"$tmp/plot.log" || { cat "$tmp/plot.log" >&2 && failed=1; }
 	fi

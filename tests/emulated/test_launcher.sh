@@ -73,16 +73,26 @@ test_arguments_files_and_status_make_the_round_trip() {
 	chmod 640 target
 	ln -s target link
 	expect 3 ./installed amd run --image 'an image' --cpus=1 --costs=costs "it's \$x" '' \
-		--label --kernel -olink --histogram=-h --plot plot -- -o kept --cpus 9
+		--label --kernel -olink --histogram=-h --plot plot.svg -- -o kept --cpus 9
 	has out "\[it's \\\$x\]\[\]\[--label\]\[--kernel\].*\[--\]\[-o\]\[kept\]\[--cpus\]\[9\]\$"
 	lacks out 'cpus=1|plot'
 	cmp err <(printf 'bytes \r\377\n')
 	cmp target <(cat 'an image' costs - <<<--output)
 	cmp ./-h <(cat 'an image' costs - <<<--histogram)
-	cmp plot target
+	cmp plot.svg target
 	[[ -L link && $(stat -c %a target) == 640 && ! -e kept ]]
 	[[ -z $(find . -name '.l1dbench*') ]]
 	left_nothing
+}
+
+test_standard_output_is_passed_on_and_a_result_is_never_lost() {
+	need_amd
+	install_with_echo
+	echo costs >costs
+	expect 3 env TMPDIR="$PWD" ./installed amd run --costs costs --histogram /dev/stdout -o /dev/full
+	has out '\[--histogram\]\[-\]'
+	has err 'cannot write /dev/full It is in'
+	has l1dbench-output.* '^costs --output $'
 }
 
 test_a_failed_run_keeps_the_old_result() {
@@ -123,6 +133,8 @@ test_bad_usage_is_refused_before_booting() {
 		refused 'cannot write no/file' amd run $spelling
 	done
 	refused 'is a directory' amd run -o .
+	refused 'end in .svg or .png' amd run --plot plot.pdf
+	refused 'two outputs' amd run -o same --histogram ./same
 	left_nothing
 }
 
