@@ -95,6 +95,13 @@ test_standard_output_is_passed_on_and_a_result_is_never_lost() {
 	has l1dbench-output.* '^costs --output $'
 }
 
+test_files_come_back_when_standard_output_cannot_be_written() {
+	need_amd
+	echo 'echo text; echo kept >/out/file' >script
+	expect 1 sh -c 'l1dbench-emulate amd --script script --collect back >/dev/full'
+	has back/file kept
+}
+
 test_a_failed_run_keeps_the_old_result() {
 	need_amd
 	echo old >result.json
