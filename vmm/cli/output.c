@@ -2,6 +2,7 @@
 /* Sends a result to standard output and to the files that the options name. */
 #include "cli/output.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -192,6 +193,19 @@ static bool stdout_is_taken(const struct output *output)
 	       (output->plot_path && save_is_stdout(output->plot_path));
 }
 
+/* Now, while errno still says why. A reader that has seen enough, such as head(1), is no failure.
+ */
+static void flush_stdout(struct error *all)
+{
+	struct error one;
+
+	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE) {
+		error_set(&one, STATUS_FAILED, "cannot write to standard output: %m");
+		add_failure(all, &one);
+	}
+	clearerr(stdout);
+}
+
 int output_emit_set(const struct output *output, const struct result_set *set, struct error *err)
 {
 	struct output usable = *output;
@@ -205,7 +219,7 @@ int output_emit_set(const struct output *output, const struct result_set *set, s
 	page = output_page(&usable, stdout);
 	if (!stdout_is_taken(output))
 		print_results(&page, output->format, set);
-	fflush(stdout);
+	flush_stdout(&all);
 	/* The table has the warnings too, and one screen need not show them twice. */
 	warnings = output_page(&usable, stderr);
 	if (!page.started || !save_is_stdout("/dev/stderr"))

@@ -116,6 +116,9 @@ static void put_round(const struct page *page, const struct row *row, const stru
 		 */
 		bool fair = ratio_is_fair(row, metric->name);
 
+		/* A timer's time is its period, in which no cost can show. */
+		if (metric == row_metric(row, METRIC_NS_PER_OP) && metric != row_cost(row))
+			continue;
 		if (fair)
 			put_value(page, "", metric->name, figure->arm[arm]);
 		if (arm != ARM_ON)

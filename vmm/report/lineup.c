@@ -60,12 +60,14 @@ static json_t *find_ambiguous(const struct result_set *set, const struct strings
 static struct match *vacancy(struct lineup *lineup, json_t *places, const char *key, size_t column,
 			     size_t columns)
 {
-	json_t *place;
-	size_t i;
+	const json_t *list = json_object_get(places, key);
 
-	json_array_foreach(json_object_get(places, key), i, place)
-		if (!lineup->item[json_integer_value(place)].rows[column])
-			return &lineup->item[json_integer_value(place)];
+	for (size_t i = 0; lineup->count && i < json_array_size(list); i++) {
+		struct match *match = &lineup->item[json_integer_value(json_array_get(list, i))];
+
+		if (!match->rows[column])
+			return match;
+	}
 	group_add(places, key, lineup->count);
 	lineup->item = xreallocarray(lineup->item, lineup->count + 1, sizeof(*lineup->item));
 	lineup->item[lineup->count] =

@@ -83,6 +83,19 @@ static char *formatted(const char *format, va_list args)
 	return text;
 }
 
+/* Prints as much of the text as could start a list or a block of code, and returns the rest. */
+static const char *disarm_start(FILE *out, const char *text)
+{
+	size_t digits;
+
+	text += strspn(text, " \t\r\n");
+	digits = strspn(text, "0123456789");
+	if (!text[digits] || !strchr(digits ? ".)" : "+-=", text[digits]))
+		return text;
+	fprintf(out, "%.*s\\", (int)digits, text);
+	return text + digits;
+}
+
 static void print_paragraph(struct page *page, enum style style, bool is_item, char *text)
 {
 	if (page->markdown && !is_item)
@@ -92,7 +105,7 @@ static void print_paragraph(struct page *page, enum style style, bool is_item, c
 		const char *emphasis = style == STYLE_PLAIN || is_item ? "" : "**";
 
 		fputs(is_item ? "- " : emphasis, page->out);
-		print_markdown(page->out, text);
+		print_markdown(page->out, disarm_start(page->out, text));
 		fprintf(page->out, "%s\n", emphasis);
 		page->gap_wanted = !is_item;
 	} else {

@@ -200,21 +200,28 @@ void panel_latency(struct page *page, const struct row *row)
 	const struct latency_histogram *off = &row->latency[ARM_OFF], *on = &row->latency[ARM_ON];
 	size_t buckets = MAX(MAX(off->buckets, on->buckets), 10);
 	FILE *out = page->out;
+	double most = 5;
 
 	/* Both axes are logarithmic, to show the body and the tail: 0 is drawn off the edge. */
 	fputs("$latency << END\n", out);
-	for (size_t us = 0; us <= buckets; us++)
-		fprintf(out, "%g %g %g\n", fmax(us, 0.5),
-			fmax(us < off->buckets ? off->count[us] : 0, 0.1),
-			fmax(us < on->buckets ? on->count[us] : 0, 0.1));
+	for (size_t us = 0; us <= buckets; us++) {
+		fprintf(out, "%g", fmax(us, 0.5));
+		for (const struct latency_histogram *arm = off; arm <= on; arm++) {
+			double count = us < arm->buckets ? arm->count[us] : 0;
+
+			fprintf(out, " %g", fmax(count, 0.1));
+			most = fmax(most, count);
+		}
+		fputc('\n', out);
+	}
 	fputs("END\n", out);
 	set_title(out, row, NULL, "wake-up latency");
 	fprintf(out,
 		"set xlabel 'latency in buckets of 1 us; at %d us or more: %" PRIu64
 		" off, %" PRIu64 " on'\n"
-		"set ylabel 'periods'\nset logscale xy\nset xrange [0.5:%zu]\nset yrange [0.5:10<*]\n"
+		"set ylabel 'periods'\nset logscale xy\nset xrange [0.5:%zu]\nset yrange [0.5:%g]\n"
 		"set xtics (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000)\n"
 		"plot $latency using 1:2 with steps linetype 1 title 'flush off', "
 		"$latency using 1:3 with steps linetype 2 dashtype (8, 3) title 'flush on'\n",
-		LATENCY_LIMIT_US, off->overflows, on->overflows, buckets + 1);
+		LATENCY_LIMIT_US, off->overflows, on->overflows, buckets + 1, 2 * most);
 }

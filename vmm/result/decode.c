@@ -127,7 +127,7 @@ static void blank_debris(char *text)
 }
 
 /* One pass over what lies outside strings, before the parser allocates anything. */
-static int survey(char *text, size_t size, struct error *err)
+static int survey(char *text, size_t size, bool *unclosed, struct error *err)
 {
 	size_t line = 1, values = 0;
 	int depth = 0;
@@ -166,6 +166,7 @@ static int survey(char *text, size_t size, struct error *err)
 				blank_debris(text + i);
 		}
 	}
+	*unclosed = depth > 0;
 	return 0;
 }
 
@@ -187,7 +188,7 @@ static int check_start(const char *text, size_t size, struct error *err)
 	return 0;
 }
 
-static json_t *parse(const char *text, size_t size, struct error *err)
+static json_t *parse(const char *text, size_t size, bool unclosed, struct error *err)
 {
 	json_error_t problem;
 	json_t *json = json_loadb(text, size, JSON_REJECT_DUPLICATES, &problem);
@@ -201,8 +202,11 @@ static json_t *parse(const char *text, size_t size, struct error *err)
 		return json;
 	if (json_error_code(&problem) == json_error_end_of_input_expected)
 		hint = "\nA file holds one result and nothing after it.";
-	else if ((size_t)problem.position + strspn(text + problem.position, " \t\r\n") >= size)
+	else if (unclosed &&
+		 (size_t)problem.position + strspn(text + problem.position, " \t\r\n") >= size)
 		hint = "\nThe file ends here: it looks truncated. Copy it again.";
+	if (json_error_code(&problem) == json_error_null_character)
+		snprintf(problem.text, JSON_ERROR_TEXT_LENGTH - 1, "a string holds \\u0000");
 	error_set(err, STATUS_USAGE, "line %d, column %d: %s%s", problem.line, problem.column,
 		  problem.text, hint);
 	return NULL;
@@ -212,9 +216,10 @@ json_t *decode_json(const char *bytes, size_t size, struct error *err)
 {
 	char *text = to_utf8(bytes, &size);
 	json_t *json = NULL;
+	bool unclosed;
 
-	if (!survey(text, size, err) && !check_start(text, size, err))
-		json = parse(text, size, err);
+	if (!survey(text, size, &unclosed, err) && !check_start(text, size, err))
+		json = parse(text, size, unclosed, err);
 	free(text);
 	return json;
 }

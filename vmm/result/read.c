@@ -159,6 +159,7 @@ static struct result *read_result(const struct place *file)
 {
 	struct result *result = read_tool(file);
 	struct place host = field(file, "host", JSON_OBJECT, REQUIRED);
+	struct place settings = field(file, "settings", JSON_OBJECT, OPTIONAL);
 	struct place rows = field(file, "results", JSON_ARRAY, REQUIRED);
 	const char *label = field_text(file, "label", OPTIONAL, NULL);
 	size_t figures = 0;
@@ -167,8 +168,9 @@ static struct result *read_result(const struct place *file)
 	result->interrupted = json_is_true(field(file, "interrupted", JSON_TRUE, OPTIONAL).json);
 	field(&host, "platform", JSON_STRING, OPTIONAL);
 	field(&host, "tsc_khz", JSON_REAL, OPTIONAL);
+	field(&settings, "span_ns", JSON_REAL, OPTIONAL);
 	json_object_update(result->host, host.json);
-	json_object_update(result->settings, field(file, "settings", JSON_OBJECT, OPTIONAL).json);
+	json_object_update(result->settings, settings.json);
 	field_strings(file, "warnings", &result->warnings);
 	keep_unknown(result->details, file,
 		     KEYS("format", "tool", "label", "interrupted", "host", "settings", "warnings",
