@@ -1,0 +1,175 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# l1dbench compare, on made-up runs whose answers are worked by hand.
+# shellcheck source=tests/e2e/results.sh
+. "$(dirname "$0")/results.sh"
+
+# pio FILE OFF COST [FILTER]: a run of one row, whose cost has an interval of +-30.
+pio() {
+	mkdir -p "$(dirname "$1")"
+	edited "$1" ".results |= [.[0] | .metrics.ns_per_op += {off: $2, on: ($2 + $3), delta: $3,
+		ci: [$3 - 30, $3 + 30]}] | ${4:-.}"
+}
+
+# runs FOLDER COST OFF...
+runs() {
+	local off count=0
+	for off in "${@:3}"; do
+		pio "$1/$((++count)).json" "$off" "$2"
+	done
+}
+
+test_table() {
+	pio old.json 4000 400
+	pio new.json 4000 1600 '.host.kernel = "6.13" | .host.vulnerabilities.mds = "Mitigation" | .settings.span_ns = 1'
+	expect 3 l1dbench compare old.json new.json
+	fit_for_mail out
+	has out 'differ in: kernel: 6.12.1 -> 6.13 vulnerabilities.mds: Vulnerable -> Mitigation CPU:.*pio \(vmm\)'
+	# hypot(30, 40) = 50; hypot(30, 160) = 162.8; hypot(50, 162.8) = 170.3
+	has_line out ' flush cost 400 \+-50 1600 \+-163 \+1200 \+-171 \(\+300%\) WORSE'
+	has_line out ' flushes/op 1.00 1.00 no difference seen'
+	expect 0 l1dbench compare new.json old.json --format markdown
+	has out '\| -1200 \+-171 \(-75.0%\) better \|'
+	expect 3 l1dbench compare old.json new.json --unit cycles
+	has out 'flush cost 800 \+-100 3200 \+-326 \+2400'
+}
+
+test_regression_needs_confidence_beyond_the_threshold() {
+	pio old.json 4000 1000
+	pio near.json 4000 1250 # 250 - 166 is under 100
+	pio far.json 4000 1300  # 300 - 170 is over it
+	expect 0 l1dbench compare old.json near.json
+	expect 3 l1dbench compare old.json far.json
+	expect 0 l1dbench compare old.json far.json --threshold 14%
+	expect 3 l1dbench compare old.json near.json --threshold 5%
+	expect 3 l1dbench compare old.json near.json --drift 0
+}
+
+test_a_cost_near_zero_is_no_base_for_a_percentage() {
+	pio old.json 100000 0
+	pio new.json 100000 200
+	expect 0 l1dbench compare old.json new.json
+	pio new.json 100000 1000
+	expect 3 l1dbench compare old.json new.json
+}
+
+test_flush_off_time_needs_three_runs_a_side() {
+	runs old 600 4000 4010 3990
+	runs new 600 8000 8010
+	expect 0 l1dbench compare old new
+	has out 'old, 3 runs .*flush off 4000 .* 8005 .* worse\?'
+	runs new 600 8000 8010 7990
+	expect 3 l1dbench compare old new/
+	runs new 600 4000 8000 12000 # the spread between runs counts
+	expect 0 l1dbench compare old new
+}
+
+flushing() {
+	pio "$1" 4000 600 ".results[0] |= ((., .rounds[]).metrics.flushes_per_op += {on: $2, delta: $2})"
+}
+
+test_flushes_may_not_change_either_way() {
+	flushing always.json 1
+	flushing few.json 0.003
+	flushing some.json 0.009
+	expect 0 l1dbench compare always.json few.json
+	has out 'changed\?'
+	expect 3 l1dbench compare always.json few.json --metric flushes_per_op
+	expect 3 l1dbench compare few.json always.json --metric flushes_per_op
+	expect 0 l1dbench compare few.json some.json --metric flushes_per_op
+}
+
+test_higher_is_better_for_throughput() {
+	edited slow.json '.results[5].metrics.bytes_per_sec += {delta: -8e6, ci: [-8.1e6, -7.9e6]}'
+	expect 3 l1dbench compare "$SAMPLE" slow.json --metric bytes_per_sec
+	expect 0 l1dbench compare slow.json "$SAMPLE" --metric bytes_per_sec
+}
+
+test_second_mitigation_alone_is_judged_by_its_own_cost() {
+	edited slow.json '.results[7].metrics.with_ns += {delta: 300, ci: [295, 305]}'
+	expect 3 l1dbench compare "$SAMPLE" slow.json
+	has out 'second cost 100 \+-12 300 \+-31'
+}
+
+test_unlike_settings() {
+	pio old.json 4000 500 '.results[0].flush = "delay:500"'
+	pio new.json 4000 2000 '.results[0].flush = "delay:2000"'
+	expect 2 l1dbench compare old.json new.json
+	has err "unlike flush, 'delay:500' against 'delay:2000'.* --ignore flush"
+	expect 3 l1dbench compare old.json new.json --ignore flush
+	has out 'pio \(delay:500\) against pio \(delay:2000\)'
+
+	edited period.json '.results[3].params.period_ns = 50000'
+	expect 2 l1dbench compare "$SAMPLE" period.json
+	has err "timer-user: unlike period_ns, '25us' against '50us'"
+	expect 0 l1dbench compare "$SAMPLE" period.json --ignore flush,period_ns
+	expect 2 l1dbench compare "$SAMPLE" period.json --ignore period
+	has err 'the nearest is period_ns'
+}
+
+test_a_param_at_its_default_matches_none() {
+	pio old.json 4000 600
+	pio new.json 4000 600 '.results[0].params = {working_set_bytes: 0, dirty: false}'
+	expect 0 l1dbench compare old.json new.json
+}
+
+test_ignoring_does_not_mix_up_the_rows_of_a_sweep() {
+	edited new.json '.results |= reverse'
+	expect 0 l1dbench compare "$SAMPLE" new.json --ignore host_working_set_bytes
+	lacks out against
+}
+
+test_real_against_emulated() {
+	pio real.json 4000 600
+	pio emulated.json 400000 60000 '.host.platform = "emulated"'
+	pio slower.json 400000 600000 '.host.platform = "emulated"'
+	expect 2 l1dbench compare real.json emulated.json
+	has err '--ignore platform'
+	expect 0 l1dbench compare real.json emulated.json --ignore platform
+	expect 0 l1dbench compare emulated.json slower.json
+	has out 'times mean nothing.*worse\?'
+	pio modelled.json 4000 600 '.results[0].metrics.ns_per_op.source = "modelled"'
+	expect 2 l1dbench compare real.json modelled.json
+	has err '--ignore source'
+}
+
+test_misses_of_different_events() {
+	edited other.json '.results[5].counters.miss_meaning = "L1D.REPLACEMENT"'
+	expect 2 l1dbench compare "$SAMPLE" other.json --metric l1d_misses_per_op
+	has err '--ignore counters'
+	expect 0 l1dbench compare "$SAMPLE" other.json --metric ipc
+}
+
+test_unmatched_rows_come_last() {
+	edited new.json 'del(.results[1])'
+	expect 0 l1dbench compare "$SAMPLE" new.json
+	has out 'Unmatched rows: mmio \(kernel-cond\): not in new hypercall \(auto\): skipped in old.* failed in new $'
+	edited broken.json '.results[1] += {status: "failed", reason: "the guest hung"}'
+	expect 1 l1dbench compare "$SAMPLE" broken.json
+}
+
+test_interaction() {
+	pio neither.json 10000 600
+	pio a.json 10180 600
+	pio b.json 10000 600
+	pio both.json 10740 600
+	expect 0 l1dbench compare neither.json a.json b.json both.json --drift 0
+	fit_for_mail out
+	has out 'flush off 10000 10180 10000 10740 \+560 \+-5 \(\+5.6%\)'
+	has out 'flush cost 600 600 600 600 no difference seen \(<60\)'
+}
+
+test_nothing_to_compare_is_no_success() {
+	pio pio.json 4000 600
+	edited mmio.json '.results |= .[1:2]'
+	mkdir empty
+	expect 2 l1dbench compare pio.json mmio.json
+	expect 2 l1dbench compare pio.json pio.json --metric ipc
+	expect 2 l1dbench compare pio.json empty
+	expect 2 l1dbench compare pio.json pio.json pio.json
+	for value in 0.1 -5% nan 1e2% ten '' 10%%; do
+		expect 2 l1dbench compare pio.json pio.json --threshold "$value"
+	done
+}
+
+run_tests

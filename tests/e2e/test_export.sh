@@ -1,0 +1,142 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# CSV, Markdown, benchstat's format, cyclictest's histogram and plots.
+# shellcheck source=tests/e2e/results.sh
+. "$(dirname "$0")/results.sh"
+
+test_csv() {
+	expect 0 l1dbench report "$SAMPLE" --format csv --label mine
+	has_line out 'label,platform,workload,flush,flush_kind,with,params,status,metric,unit,source,off,on,delta,ci_low,ci_high,.*'
+	has_line out 'mine,nested,pio,vmm,software,,,ok,ns_per_op,ns,measured,4100,4700,600,570,630,,,,".*"'
+	has_line out 'mine,nested,pio,vmm,software,,,ok,ipc,ratio,,,,,,,,,"this host exposes no hardware counters",.*'
+	has_line out '.*,timer-user,vmm,software,,period_ns=25000,ok,latency_max_ns,ns,measured,151000,131000,-20000,,,.*'
+	has_line out '.*,cpuid,"knob:[^"]*,always",.*,mbit,,measured,940,921,-19,.*unverified.*'
+	has_line out '.*,hypercall,.*,skipped,,,,,,,,,,,"PVM has no hypercalls.*'
+	[[ $(sed 's/"[^"]*"//g' out | awk -F, '{ print NF }' | sort -u) == 20 ]]
+	expect 0 l1dbench report "$SAMPLE" --format csv --unit cycles
+	has out ',ns_per_op,cycles,measured,8200,9400,1200,1140,1260,.*,exits_per_op,count,counted,1,1,'
+}
+
+test_csv_holds_no_formula() {
+	for text in '=evil()' '+evil' '-evil' '@evil' $'\t=evil' $'\r\n=evil' ' =evil' 'a",=evil'; do
+		with_text_everywhere "$text"
+		expect 0 l1dbench report text.json --format csv
+		# Each quoted cell is cut down to its first character that is not a space.
+		sed -E 's/" *(([^"]|"")?)([^"]|"")*"/\1/g' out >starts
+		lacks starts '(^|[, ])[=+@]|(^|[, ])-[^0-9]'
+		[[ $(awk -F, '{ print NF }' starts | sort -u) == 20 ]]
+	done
+}
+
+test_markdown() {
+	expect 0 l1dbench report "$SAMPLE" --format markdown
+	has_line out '\| pio \| vmm \| 1.00 \| 0/1.00 \| 4100 \| 4700 \| \+600 \+-30 \(\+14.6%\) \|'
+	has_line out '- Kernel: 6.12.1, .*'
+}
+
+test_markdown_holds_no_markup() {
+	need_command cmark-gfm
+	# shellcheck disable=SC2016
+	with_text_everywhere '<script>x</script> ![a](b) [c](d) `e` *f* | g
+# h http://example.org www.example.org'
+	for files in text.json 'text.json text.json'; do
+		# shellcheck disable=SC2086
+		l1dbench report $files --format markdown | cmark-gfm --unsafe -e table -e autolink >html
+		has html '<table>.*&lt;script&gt;'
+		lacks html '<(script|img|a|code|em|h1)[ >]'
+	done
+	for text in '1. x' '- x' '+ x' '    x' '==='; do
+		# shellcheck disable=SC2016
+		edited a.json '.label = $t | .warnings = ["w"]' --arg t "$text"
+		l1dbench report a.json "$SAMPLE" --format markdown | cmark-gfm >html
+		lacks html '<(ol|pre|h1)|<li> <ul>'
+	done
+}
+
+# From the Go Benchmark Data Format: a name, a count, then pairs of a value and a unit.
+follows_benchmark_grammar() {
+	! grep -Ev '^(Benchmark[A-Z][^ ]* [1-9][0-9]*( -?[0-9.]+(e[-+][0-9]+)? [^ ]+)+|(label|cpu|platform|Note):( .*)?|Unit [^ ]+ better=higher)$' "$1" ||
+		fail "those lines break the grammar"
+}
+
+test_benchstat_format() {
+	expect 0 l1dbench report "$SAMPLE" --format benchstat
+	follows_benchmark_grammar out
+	[[ $(grep -c '^BenchmarkPio/flush=vmm/arm=off ' out) == 3 ]]
+	has_line out 'BenchmarkPio/flush=vmm/arm=on 9000 4699 ns/op 599 extra-ns/op 1 flushes/op'
+	has_line out 'BenchmarkTimer-user/flush=vmm/period_ns=25000/arm=off 9000 4400 busy-ns/op .*'
+	# benchstat would divide one arm's misses by the other's.
+	has out ' extra-l1d-misses/op'
+	lacks out ' l1d-misses/op'
+	with_text_everywhere $'a b/c\nBenchmarkX 1 1 ns/op'
+	expect 0 l1dbench report text.json "$SAMPLE" --format benchstat
+	follows_benchmark_grammar out
+}
+
+test_real_benchstat_reads_it() {
+	need_command benchstat
+	l1dbench report "$SAMPLE" --format benchstat >bench.txt
+	expect 0 benchstat -col /arm bench.txt
+	has out 'Pio/flush=vmm 4.100[^ ]+ .* 4.700'
+	[[ ! -s err ]]
+}
+
+test_histogram() {
+	expect 0 l1dbench report "$SAMPLE" --histogram latency
+	[[ $(grep -cP '^\d{6} \d{6}\t\d{6}$' latency) == 1000 && $(grep -vc '^#' latency) == 1000 ]]
+	has_line latency $'000003 008000\t000900'
+	has latency '# Total: 000012140 000012140 # Min Latencies: 00001 00002 # Avg Latencies: 00003 00004'
+	has latency '# Max Latencies: 00009 00010 # Histogram Overflows: 00000 00000'
+	edited pio.json '.results |= .[:1]'
+	expect 2 l1dbench report pio.json --histogram none
+	has err 'no row has latencies'
+	[[ ! -e none ]]
+}
+
+test_plots() {
+	need_command gnuplot
+	expect 0 l1dbench report "$SAMPLE" --plot one.svg
+	has one.svg 'pio \(vmm\).*\+600 \+-30 \(\+14.6%\).*cost by working set.*flush on.*wake-up latency.*</svg>'
+	edited other.json '.host.platform = "emulated"'
+	expect 0 l1dbench report "$SAMPLE" other.json --plot two.svg
+	has two.svg 'other.json: .*times mean nothing as cost.*pio \(vmm\), other.json'
+	expect 0 l1dbench report "$SAMPLE" --plot "it's.PNG"
+	[[ $(head -c 4 "it's.PNG") == $'\x89PNG' ]]
+}
+
+test_plots_of_awkward_results() {
+	need_command gnuplot
+	for filter in '.[:1]' '.[1:2]' '.[3:4]' '.[-3:]' '.[:1] | del(.[0].metrics.ns_per_op.ci)' \
+		'.[:1] | .[0].metrics.ns_per_op += {delta: 0, ci: [0, 0]}' \
+		'.[0].metrics.ns_per_op += {delta: -9e6, ci: [-1e7, -8e6]}' \
+		'.[3:4] | .[0].latency_histogram[] += {counts: [], overflows: 9}' '.[-3:] | .[].metrics = {}'; do
+		edited r.json ".results |= ($filter)"
+		expect 0 l1dbench report r.json --plot r.svg
+		has r.svg '</svg>'
+	done
+	edited r.json '.results |= .[2:3]'
+	expect 2 l1dbench report r.json --plot none.svg
+	has err 'no row has a cost'
+}
+
+test_plots_run_no_command() {
+	need_command gnuplot
+	# shellcheck disable=SC2016
+	for text in '`touch pwned`' "'; system('touch pwned'); '" $'\n!touch pwned\n' $'\nEND\n' '<script>&' "\\"; do
+		with_text_everywhere "$text"
+		expect 0 l1dbench report text.json --plot '|touch pwned;.svg'
+		expect 0 l1dbench report text.json text.json --plot two.svg
+		lacks two.svg '<script>'
+		[[ ! -e pwned ]]
+	done
+}
+
+test_plot_errors_come_first() {
+	expect 2 l1dbench report "$SAMPLE" --plot x.pdf
+	has err '\.svg or \.png'
+	expect 1 env PATH=/nonexistent "$BUILD/l1dbench" report "$SAMPLE" --plot x.svg
+	has err 'cannot run gnuplot.*gnuplot-nox'
+	[[ ! -s out && ! -e x.svg ]]
+}
+
+run_tests

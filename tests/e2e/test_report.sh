@@ -1,0 +1,180 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The text table, for one result and for several.
+# shellcheck source=tests/e2e/results.sh
+. "$(dirname "$0")/results.sh"
+
+test_table_shows_host_and_rows() {
+	expect 0 l1dbench report "$SAMPLE"
+	fit_for_mail out
+	has out 'Made-up CPU, microcode 0xb002147 .* 6.12.1, KVM backend pvm, nested .*SMT: off, governor: performance'
+	has out 'L1TF: Not affected MDS: Vulnerable'
+	has_line out 'pio vmm 1.00 0/1.00 4100 4700 \+600 \+-30 \(\+14.6%\)'
+	has_line out ' flush itself \+580 \+-10, refill \+20 \+-25'
+	has out 'mmio ! kernel-cond 1.00 0/1.00 5100 5103 no difference seen \(<16\)'
+	has out 'cpuid knob 0 0/0 .* unverified, did not exit mbit 940 921 -19 \+-4'
+	has out 'speak for the 5.2 s that the run spanned'
+	has out 'measured: time/op.*; counted: exits/op, flushes/op.*; estimated: lines lost/op'
+	has out 'vmm \(a software imitation.*Only kernel and kernel-cond are the mitigation itself'
+	lacks out 'mean nothing|interrupted'
+}
+
+test_timers_show_busy_time_and_latency() {
+	expect 0 l1dbench report "$SAMPLE"
+	has out 'timer-user 25us vmm 1.00 0/1.00 4400 5050 \+650'
+	has_line out ' latency p50 2100 2740 \+640 \+-22 \(\+30.5%\)'
+	has_line out ' latency max 151.0us 131.0us'
+	has_line out ' missed periods 0.20% 0.30%'
+
+	# The period is no cost, and must not stand in for a busy time that is absent.
+	edited idle.json '.results |= map(select(.workload == "timer-user") | del(.metrics.busy_ns_per_op))'
+	expect 0 l1dbench report idle.json
+	has_line out 'timer-user 25us vmm 1.00 0/1.00 - - -'
+}
+
+test_four_arms_and_a_second_mitigation_alone() {
+	expect 0 l1dbench report "$SAMPLE"
+	has out 'with delay:500 on 4640 5170 delay:500 alone \+540 \+-11 interaction no difference seen'
+	has out 'syscall with guest-kpti none 1.00 0 200 300 \+100 \+-5 \(\+50.0%\)'
+}
+
+test_sweep_is_a_curve_in_order_of_size() {
+	expect 0 l1dbench report "$SAMPLE"
+	has out 'by host working set: 0 vmm .* 2KiB vmm .* 4KiB vmm'
+	has_line out '4KiB \+500 \+-10 \+160 \+-25 0/64 \+64.0 \+-2.0 \+2.50 \+-0.20'
+}
+
+test_each_reason_is_given_once() {
+	expect 0 l1dbench report "$SAMPLE"
+	[[ $(tr -s '\n ' ' ' <out | grep -o 'exposes no hardware counters' | wc -l) == 1 ]]
+	has out 'Skipped for hypercall: PVM has no hypercalls. Try: l1dbench-emulate'
+	has out 'Failed for disk-read: sector 7'
+	has out 'Warning \(!\) for mmio: The rounds drifted'
+	has err 'The rounds drifted.*sector 7'
+}
+
+test_figures_of_a_row_that_is_not_ok_are_never_shown() {
+	edited failed.json '.results = [.results[0] | .status = "failed" | .reason = "bad"]'
+	for format in text csv benchstat markdown json; do
+		expect 0 l1dbench report failed.json --format $format
+		lacks out 4100
+	done
+}
+
+test_every_view_says_that_emulated_times_mean_nothing() {
+	for platform in emulated model; do
+		edited e.json ".host.platform = \"$platform\""
+		for args in '' --format={markdown,csv,benchstat} '--histogram -' "$SAMPLE"; do
+			# shellcheck disable=SC2086
+			expect 0 l1dbench report e.json $args
+			has out 'times mean nothing as cost'
+		done
+		expect 0 l1dbench compare e.json e.json
+		has out 'times mean nothing as cost'
+	done
+}
+
+test_interrupted_run_says_so() {
+	edited cut.json '.interrupted = true'
+	for format in text markdown csv benchstat; do
+		expect 0 l1dbench report cut.json --format $format
+		has out 'The run was interrupted'
+	done
+}
+
+test_cycles() {
+	expect 0 l1dbench report "$SAMPLE" --unit cycles
+	has out 'pio vmm 1.00 0/1.00 8200 9400 \+1200 \+-60 \(\+14.6%\).* Times are in TSC cycles'
+	edited old.json 'del(.host.tsc_khz)'
+	expect 2 l1dbench report old.json --unit cycles
+	has err 'no TSC rate'
+}
+
+test_all_metrics() {
+	edited more.json '.results[0].metrics.ns_per_exit = .results[0].metrics.ns_per_op'
+	expect 0 l1dbench report more.json
+	lacks out time/exit
+	expect 0 l1dbench report more.json --all-metrics
+	has_line out ' time/exit 4100 4700 .*'
+}
+
+test_several_files_get_a_column_each() {
+	cp "$SAMPLE" a.json
+	edited b.json '.label = "patched" | .host.kernel = "6.13" | del(.results[1]) | .results |= reverse |
+		.results[-1].metrics.ns_per_op += {delta: 2000, ci: [1950, 2050]}'
+	expect 0 l1dbench report a.json - <b.json
+	fit_for_mail out
+	has out 'a.json: Kernel: 6.12.1 patched: Kernel: 6.13'
+	has out 'a.json patched pio \(vmm\) cost \+600 \+-30 \+2000 \+-50 off, change 4100 \+14.6% 4100 \+48.8%'
+	has out 'mmio \(kernel-cond\) cost none seen \(<16\) ! - '
+	has out 'proof unverified unverified exited no no'
+	has out 'a.json: Warning \(!\) for mmio'
+}
+
+test_a_fleet_loses_no_column() {
+	for host in {10..49}; do
+		cp "$SAMPLE" "host$host.json"
+	done
+	expect 0 l1dbench report host*.json
+	fit_for_mail out
+	[[ $(grep '^row ' out | grep -o 'host..\.json' | sort -u | wc -l) == 40 ]]
+}
+
+test_like_labels_are_told_apart() {
+	edited a.json '.label = "same"'
+	cp a.json b.json
+	expect 0 l1dbench report a.json b.json
+	has_line out 'row same same \(b.json\)'
+}
+
+test_text_from_a_file_cannot_reach_the_terminal_or_git() {
+	for text in $'\e]0;title\a\e[2J\xc2\x9b' $'a\n# b\n--- c' '#' '---' "$(printf 'x%.0s' {1..200})"; do
+		with_text_everywhere "$text"
+		for command in 'report text.json' 'report text.json text.json' 'compare text.json text.json'; do
+			# shellcheck disable=SC2086
+			expect 0 l1dbench $command
+			fit_for_mail out
+			fit_for_mail err
+		done
+	done
+}
+
+test_colour_follows_the_terminal() {
+	need_command script
+	on_terminal() { env -u NO_COLOR "$@" script -qec "l1dbench report '$SAMPLE'" /dev/null >out; }
+	on_terminal TERM=xterm
+	has out $'\e\\[1m'
+	[[ $(grep -c 'The rounds drifted' out) == 1 ]]
+	on_terminal TERM=xterm NO_COLOR=1
+	lacks out $'\e'
+	on_terminal TERM=dumb
+	lacks out $'\e'
+}
+
+test_locale_changes_nothing() {
+	localedef -i de_DE -f UTF-8 ./de_DE.UTF-8 2>/dev/null || skip "no German locale can be built (package locales)"
+	[[ $(LOCPATH=$PWD LC_ALL=de_DE.UTF-8 env printf %.1f 1) == 1,0 ]]
+	for format in text csv json benchstat; do
+		LC_ALL=C l1dbench report "$SAMPLE" --format $format >c
+		env LOCPATH="$PWD" LC_ALL=de_DE.UTF-8 l1dbench report "$SAMPLE" --format $format | cmp - c
+	done
+}
+
+test_closed_pipe_is_quiet() {
+	# shellcheck disable=SC2016
+	edited quiet.json '.results = [range(500) as $i | .results[0] | .params.n = $i]'
+	l1dbench report quiet.json --format csv -o saved.json 2>err | true
+	(
+		trap '' PIPE
+		l1dbench report quiet.json --format csv 2>>err || echo "status $?" >>err
+	) | true
+	[[ ! -s err ]] || fail "$(cat err)"
+	holds saved.json '.results | length == 500'
+}
+
+test_full_disk_is_not_quiet() {
+	expect 1 sh -c "l1dbench report '$SAMPLE' >/dev/full"
+	has err 'cannot write to standard output: No space left'
+}
+
+run_tests

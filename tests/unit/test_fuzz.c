@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A short, seeded run of each fuzz target. */
+#include "unit.h"
+
+#include "../fuzz/options.c" /* NOLINT(bugprone-suspicious-include) */
+#include "../fuzz/result.c"  /* NOLINT(bugprone-suspicious-include) */
+#include "base/random.h"
+
+#define PICK(seed, list) ((list)[random_below(seed, ARRAY_SIZE(list))])
+
+static const char *const odd_values[] = {
+	"null",
+	"true",
+	"0",
+	"-1",
+	"0.5",
+	"1e308",
+	"-1e308",
+	"1e-308",
+	"9223372036854775807",
+	"[]",
+	"{}",
+	"[1e308, -1e308]",
+	"[-1e308, 1e308]",
+	"\"\"",
+	"\"none\"",
+	"\"model\"",
+	"\"skipped\"",
+	"\"# x\"",
+	"\"--- x\"",
+	"\"\\u001b[2J\\n#\\u009b\"",
+	"\"'`id`@a\\\\\"",
+	"\"%n%s\"",
+	"\"\\ud83d\\ude00 \\u00b5\"",
+	"\"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa#aaaaaaaaaaaaaaaaa ---\"",
+	"\"                                                                               #\"",
+};
+
+static json_t *sample(void)
+{
+	json_t *json = json_load_file("tests/fuzz/made-up.json", 0, NULL);
+
+	assert_non_null(json);
+	return json;
+}
+
+/* Walks down at random, then replaces, removes or renames what it finds there. */
+static void mutate(json_t *node, uint64_t *seed)
+{
+	size_t size = json_object_size(node) + json_array_size(node),
+	       index = random_below(seed, size);
+	void *member = json_object_iter(node);
+	json_t *child, *odd;
+
+	if (!size)
+		return;
+	for (size_t i = 0; member && i < index; i++)
+		member = json_object_iter_next(node, member);
+	child = member ? json_object_iter_value(member) : json_array_get(node, index);
+	if ((json_is_object(child) || json_is_array(child)) && random_below(seed, 8)) {
+		mutate(child, seed);
+		return;
+	}
+	odd = json_loads(PICK(seed, odd_values), JSON_DECODE_ANY, NULL);
+	if (!member)
+		json_array_set(node, index, odd);
+	else if (!random_below(seed, 4))
+		json_object_del(node, json_object_iter_key(member));
+	else if (json_is_string(odd) && !json_is_string(child))
+		json_object_set_new(node, json_string_value(odd), json_deep_copy(child));
+	else
+		json_object_iter_set(node, member, odd);
+	json_decref(odd);
+}
+
+static void odd_values_in_any_place(void **state)
+{
+	json_t *original = sample();
+	uint64_t seed = 1;
+	int accepted = 0;
+
+	for (int i = 0; i < 1500; i++) {
+		json_t *json = json_deep_copy(original), *rows = json_object_get(json, "results");
+		char *text;
+
+		while (json_array_size(rows) > 3)
+			json_array_remove(rows, random_below(&seed, json_array_size(rows)));
+		for (int changes = random_below(&seed, 3); changes >= 0; changes--)
+			mutate(rows, &seed);
+		if (i % 2)
+			mutate(json, &seed);
+		text = json_dumps(json, JSON_COMPACT);
+		accepted += fuzz_result((uint8_t *)text, strlen(text));
+		free(text);
+		json_decref(json);
+	}
+	assert_in_range(accepted, 150, 1350);
+	json_decref(original);
+}
+
+static void damaged_bytes(void **state)
+{
+	json_t *json = sample();
+	char *text = json_dumps(json, JSON_COMPACT);
+	size_t size = strlen(text);
+	uint64_t seed = 2;
+
+	for (int i = 0; i < 300; i++) {
+		size_t place = random_below(&seed, i % 2 ? size : 4);
+		char saved = text[place];
+
+		assert_false(fuzz_result((uint8_t *)text, place));
+		text[place] = random_next(&seed);
+		fuzz_result((uint8_t *)text, size);
+		text[place] = saved;
+	}
+	free(text);
+	json_decref(json);
+}
+
+static void odd_command_lines(void **state)
+{
+	static const char *const pieces[] = {
+		"\n--format\n",
+		"\n--unit=",
+		"\n-o",
+		"\n--label\n",
+		"\n--plot=",
+		"\n--threshold\n",
+		"\n--drift=",
+		"\n--ignore\n",
+		"\n--flush\n",
+		"\n--with=",
+		"\n--period\n",
+		"\n--working-set=",
+		"\n--time\n",
+		"\n--rounds=",
+		"\n--cpu\n",
+		"\n--seed=",
+		"\n--rate\n",
+		"\n",
+		"-",
+		"=",
+		",",
+		".",
+		":",
+		" ",
+		"%",
+		"%n",
+		"0",
+		"1",
+		"25",
+		"99999999999999999999",
+		"1e9",
+		"nan",
+		"us",
+		"\xc2\xb5s",
+		"KiB",
+		"\xff",
+		"csv",
+		"cycles",
+		"delay:",
+		"knob:",
+		"pio",
+	};
+	uint64_t seed = 3;
+	int accepted = 0;
+
+	for (int i = 0; i < 5000; i++) {
+		char *line = NULL;
+
+		for (int count = random_below(&seed, 6); count >= 0; count--)
+			text_append(&line, "", "%s", PICK(&seed, pieces));
+		accepted += fuzz_options((uint8_t *)line, strlen(line));
+		free(line);
+	}
+	assert_in_range(accepted, 500, 4500);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(odd_values_in_any_place),
+		cmocka_unit_test(damaged_bytes),
+		cmocka_unit_test(odd_command_lines),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
