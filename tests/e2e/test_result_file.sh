@@ -119,6 +119,7 @@ test_absurd_files_are_refused() {
 	refused deep 'line 1: nested more than 32 deep'
 	{ echo '{"a": [' && yes '{},' | head -n 7000000; } >many
 	refused many 'line [0-9]+: over the limit of [0-9]+ values'
+	refused_edit '.results[0].notes = [range(100001) | tostring]' 'results: over the limit'
 	refused_edit '.results = [range(10001) | {}]' 'results: over the limit'
 }
 

@@ -33,6 +33,18 @@ size_t row_aspects(const struct comparison *comparison, const struct row *row,
 	return count;
 }
 
+/* Student's t is slow to work out, and the runs of a folder ask for the same one each time. */
+static double t_for_rounds(size_t count)
+{
+	static size_t last_count;
+	static double last_t = NAN;
+
+	if (count != last_count)
+		last_t = count > 1 ? stats_t95(count - 1) : NAN;
+	last_count = count;
+	return last_t;
+}
+
 static double arm_half_width(const struct row *row, const struct metric *metric, enum arm arm)
 {
 	double *values = xcalloc(row->round_count, sizeof(*values)), half;
@@ -41,7 +53,7 @@ static double arm_half_width(const struct row *row, const struct metric *metric,
 	for (size_t i = 0; i < row->round_count; i++)
 		if (isfinite(metric->rounds[i].arm[arm]))
 			values[count++] = metric->rounds[i].arm[arm];
-	half = stats_half_width(values, count);
+	half = t_for_rounds(count) * stats_deviation(values, count) / sqrt(count);
 	free(values);
 	return half;
 }

@@ -132,6 +132,12 @@ static char *name_rows(const struct result *result, const json_t *indices)
 	return list;
 }
 
+static void add_line(struct strings *lines, char *text)
+{
+	strings_add(lines, text);
+	free(text);
+}
+
 static void add_kind(struct strings *lines, const struct result *result, const char *kind,
 		     gather_fn *gather)
 {
@@ -141,7 +147,7 @@ static void add_kind(struct strings *lines, const struct result *result, const c
 	json_object_foreach(groups, text, indices) {
 		char *rows = name_rows(result, indices);
 
-		strings_add_once(lines, "%s%s: %s", kind, rows, text);
+		add_line(lines, xasprintf("%s%s: %s", kind, rows, text));
 		free(rows);
 	}
 	json_decref(groups);
@@ -187,7 +193,7 @@ static void add_absences(struct strings *lines, const struct result *result)
 		char *metrics = name_absent_metrics(result, indices, reason);
 		char *rows = name_rows(result, indices);
 
-		strings_add_once(lines, "Absent%s (%s): %s", rows, metrics, reason);
+		add_line(lines, xasprintf("Absent%s (%s): %s", rows, metrics, reason));
 		free(metrics);
 		free(rows);
 	}
@@ -218,7 +224,7 @@ struct strings result_remarks(const struct result *result, enum remarks kind)
 		break;
 	case REMARKS_WARNINGS:
 		for (size_t i = 0; i < result->warnings.count; i++)
-			strings_add_once(&lines, "Warning: %s", result->warnings.item[i]);
+			add_line(&lines, xasprintf("Warning: %s", result->warnings.item[i]));
 		add_kind(&lines, result, "Warning (!)", gather_warnings);
 		add_kind(&lines, result, "Failed", gather_failure);
 		break;

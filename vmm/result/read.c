@@ -13,6 +13,7 @@
 #define MAX_ROWS 10000
 #define MAX_METRICS 256
 #define MAX_FIGURES 4000000
+#define MAX_REMARKS 100000
 
 #define KEYS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
@@ -162,7 +163,7 @@ static struct result *read_result(const struct place *file)
 	struct place settings = field(file, "settings", JSON_OBJECT, OPTIONAL);
 	struct place rows = field(file, "results", JSON_ARRAY, REQUIRED);
 	const char *label = field_text(file, "label", OPTIONAL, NULL);
-	size_t figures = 0;
+	size_t figures = 0, remarks = 0;
 
 	result->label = label ? xstrdup(label) : NULL;
 	result->interrupted = json_is_true(field(file, "interrupted", JSON_TRUE, OPTIONAL).json);
@@ -181,6 +182,11 @@ static struct result *read_result(const struct place *file)
 		struct place row = element(&rows, i, JSON_OBJECT);
 
 		read_row(result, &row, &figures);
+		remarks += result->rows[i]->warnings.count + result->rows[i]->notes.count +
+			   json_object_size(result->rows[i]->absent);
+		if (remarks > MAX_REMARKS)
+			place_problem(&rows, "over the limit of %d warnings, notes and absences",
+				      MAX_REMARKS);
 	}
 	return result;
 }
