@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the guest does between operations, when asked to: flush, and touch its working set. */
+#include "guest.h"
+
+void hook_flush(struct guest_block *block)
+{
+	uint64_t flags = block->flags, start = flags & GUEST_SPLIT ? ticks_fenced() : 0;
+
+	if (flags & (GUEST_FLUSH_MSR | GUEST_FLUSH_LOADS)) {
+		block->flushes++;
+		if (flags & GUEST_FLUSH_MSR)
+			wrmsr(MSR_FLUSH_CMD, 1);
+		else
+			evict_lines((void *)GUEST_FLUSH_BUFFER, block->flush_bytes);
+	}
+	if (flags & GUEST_SPLIT)
+		stopwatch_lap(&block->flush_time, start);
+}
+
+void hook_touch(struct guest_block *block)
+{
+	uint64_t flags = block->flags, head = block->set_head, lines = block->set_lines, start;
+
+	if (!lines)
+		return;
+	start = flags & GUEST_SPLIT ? ticks_fenced() : 0;
+	walk_lines(head, lines, flags & GUEST_DIRTY);
+	if (flags & GUEST_SPLIT)
+		stopwatch_lap(&block->walk_time, start);
+}

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Workloads on the TSC-deadline timer, and the guest's half of the timer that the VMM paces. */
+#include "apic.h"
+
+#define FAR_FUTURE_TICKS (UINT64_C(1) << 42)
+
+WORKLOAD(timer_setup)
+{
+	apic_enable();
+	wrmsr(MSR_APIC_LVT_TIMER, APIC_TIMER_DEADLINE | VECTOR_WAKE);
+}
+
+/* cyclictest's loop: sleep until an absolute deadline, note how late, skip what has gone by. */
+WORKLOAD(timer)
+{
+	uint64_t *latency = (uint64_t *)GUEST_STAMPS, *end = latency + block->count;
+	uint64_t period = block->argument, deadline = ticks_now();
+
+	for (; latency < end; latency++) {
+		int64_t late;
+
+		deadline += period;
+		wrmsr(MSR_TSC_DEADLINE, deadline);
+		after_exit(block);
+		halt_until_interrupt();
+		after_exit(block);
+		late = ticks_now() - deadline;
+		*latency = late;
+		if (late >= (int64_t)period)
+			deadline += late - late % period;
+		end_of_interrupt();
+		after_operation(block);
+	}
+}
+
+/* The VMM enters at each deadline, and takes the stamp when the guest comes back. */
+static inline void stamp_and_leave(struct guest_block *block)
+{
+	block->result = ticks_now();
+	outb(PORT_SINK, 0);
+}
+
+WORKLOAD(timer_user)
+{
+	if (!(block->flags & GUEST_HOOKED)) {
+		REPEAT(block, stamp_and_leave(block));
+		return;
+	}
+	/* As in the other timer, the latency takes in the flush but not the working set. */
+	for (uint64_t left = block->count; left; left--) {
+		block->result = ticks_now();
+		hook_touch(block);
+		outb(PORT_SINK, 0);
+		hook_flush(block);
+	}
+}
+
+/* Arms the timer anew each time; it never fires. */
+WORKLOAD(deadline_write)
+{
+	uint64_t deadline = ticks_now() + FAR_FUTURE_TICKS;
+
+	REPEAT(block, wrmsr(MSR_TSC_DEADLINE, deadline));
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Signals become flags that the measuring loops look at. */
+#include "base/signals.h"
+
+#include <sys/time.h>
+
+#include "base/util.h"
+
+struct signal_flags signals;
+
+static void note_signal(int number)
+{
+	if (number == SIGALRM)
+		signals.heartbeats++;
+	else if (number == SIGCONT)
+		signals.continued++;
+	else if (number != SIGNAL_KICK)
+		signals.stop = 1;
+}
+
+void signals_catch(void)
+{
+	const int caught[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, SIGCONT, SIGNAL_KICK };
+	/* KVM_RUN and sleeps are never restarted; a write of the results must be. */
+	struct sigaction action = { .sa_handler = note_signal, .sa_flags = SA_RESTART }, old;
+	sigset_t wanted;
+
+	sigemptyset(&wanted);
+	for (size_t i = 0; i < ARRAY_SIZE(caught); i++) {
+		sigaction(caught[i], NULL, &old);
+		if (caught[i] == SIGHUP && old.sa_handler == SIG_IGN)
+			continue; /* nohup */
+		sigaction(caught[i], &action, NULL);
+		sigaddset(&wanted, caught[i]);
+	}
+	pthread_sigmask(SIG_UNBLOCK, &wanted, NULL);
+}
+
+void signals_heartbeat(bool on)
+{
+	struct itimerval timer = { .it_interval.tv_sec = on, .it_value.tv_sec = on };
+
+	setitimer(ITIMER_REAL, &timer, NULL);
+}

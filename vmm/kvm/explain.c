@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Says what went wrong in a guest, and where. */
+#include <stdio.h>
+
+#include "base/util.h"
+#include "kvm/vm.h"
+
+#define ADVICE "\nThis is a fault of l1dbench or of KVM: report it with the output of l1dbench doctor"
+
+static const char *const exception_names[] = {
+	"#DE", "#DB", "NMI", "#BP", "#OF", "#BR", "#UD", "#NM", "#DF", NULL,
+	"#TS", "#NP", "#SS", "#GP", "#PF", NULL,  "#MF", "#AC", "#MC", "#XM",
+};
+
+int vcpu_explain(const struct vcpu *vcpu, const char *what, struct error *err)
+{
+	struct kvm_regs regs;
+
+	if (kvm_ioctl(vcpu->fd, KVM_GET_REGS, &regs, err))
+		return -1;
+	return failure(err, "the guest %s at RIP %#llx on vCPU %u" ADVICE, what, regs.rip,
+		       vcpu->id);
+}
+
+static int explain_exception(const struct vcpu *vcpu, struct error *err)
+{
+	struct kvm_regs regs;
+	const char *name;
+
+	if (kvm_ioctl(vcpu->fd, KVM_GET_REGS, &regs, err))
+		return -1;
+	name = regs.rdi < ARRAY_SIZE(exception_names) ? exception_names[regs.rdi] : NULL;
+	return failure(err, "the guest took exception %llu (%s) at RIP %#llx on vCPU %u" ADVICE,
+		       regs.rdi, name ?: "rare", regs.rsi, vcpu->id);
+}
+
+int vcpu_explain_exit(const struct vcpu *vcpu, struct error *err)
+{
+	const struct kvm_run *run = vcpu->run;
+	char what[128];
+
+	switch (run->exit_reason) {
+	case KVM_EXIT_IO:
+		if (run->io.port == PORT_FAULT)
+			return explain_exception(vcpu, err);
+		snprintf(what, sizeof(what), "used port %#x, where there is no device,",
+			 run->io.port);
+		break;
+	case KVM_EXIT_MMIO:
+		snprintf(what, sizeof(what), "used address %#llx, where there is nothing,",
+			 run->mmio.phys_addr);
+		break;
+	case KVM_EXIT_SHUTDOWN:
+		return vcpu_explain(vcpu, "had a triple fault (KVM_EXIT_SHUTDOWN)", err);
+	case KVM_EXIT_FAIL_ENTRY:
+		snprintf(what, sizeof(what), "could not be entered (KVM_EXIT_FAIL_ENTRY, %#llx)",
+			 run->fail_entry.hardware_entry_failure_reason);
+		break;
+	case KVM_EXIT_INTERNAL_ERROR:
+		snprintf(what, sizeof(what), "was stopped (KVM_EXIT_INTERNAL_ERROR, suberror %u)",
+			 run->internal.suberror);
+		break;
+	default:
+		snprintf(what, sizeof(what), "left with exit reason %u", run->exit_reason);
+	}
+	return vcpu_explain(vcpu, what, err);
+}

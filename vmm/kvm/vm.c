@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Creates and destroys a VM and its vCPUs. */
+#include "kvm/vm.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/pages.h"
+#include "cache_ops.h"
+
+#define DEFAULT_PATIENCE_SEC 3
+#define MSR_TSC 0x10
+
+static int create_machine(struct vm *vm, const struct kvm *kvm, struct error *err)
+{
+	struct kvm_userspace_memory_region region = {
+		.memory_size = GUEST_RAM_BYTES,
+		.userspace_addr = (uintptr_t)vm->ram,
+	};
+	int run_bytes = kvm_ioctl(kvm->fd, KVM_GET_VCPU_MMAP_SIZE, 0, err);
+
+	if (run_bytes < 0)
+		return -1;
+	vm->run_bytes = run_bytes;
+	vm->fd = kvm_ioctl(kvm->fd, KVM_CREATE_VM, 0, err);
+	if (vm->fd < 0 && errno == EBUSY)
+		return unavailable(err, "/dev/kvm is busy: %s\n"
+					"Stop the other hypervisor (VirtualBox, VMware), or try an "
+					"emulated host: l1dbench-emulate amd run",
+				   err->text);
+	if (vm->fd < 0)
+		return -1;
+	/* In this order, because adding memory to a VM with an irqchip waits for SRCU. */
+	if (kvm_ioctl(vm->fd, KVM_SET_USER_MEMORY_REGION, &region, err))
+		return -1;
+	return kvm_ioctl(vm->fd, KVM_CREATE_IRQCHIP, 0, err);
+}
+
+static int create_vcpu(struct vcpu *vcpu, const struct kvm *kvm, struct error *err)
+{
+	struct kvm_mp_state runnable = { KVM_MP_STATE_RUNNABLE };
+	struct vm *vm = vcpu->vm;
+	void *run;
+
+	vcpu->fd = kvm_ioctl(vm->fd, KVM_CREATE_VCPU, vcpu->id, err);
+	if (vcpu->fd < 0)
+		return -1;
+	run = mmap(NULL, vm->run_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, vcpu->fd, 0);
+	if (run == MAP_FAILED)
+		return failure(err, "cannot map the vCPU's run area: %m");
+	vcpu->run = run;
+	vcpu->block = (void *)(vm->ram + GUEST_BLOCKS + vcpu->id * GUEST_PAGE_BYTES);
+	if (kvm_ioctl(vcpu->fd, KVM_SET_CPUID2, kvm->cpuid, err) ||
+	    vcpu_enter_long_mode(vcpu, err))
+		return -1;
+	return kvm_ioctl(vcpu->fd, KVM_SET_MP_STATE, &runnable, err);
+}
+
+struct vm *vm_new(const struct kvm *kvm, unsigned int vcpu_count, const int *cpus,
+		  struct error *err)
+{
+	struct vm *vm = xcalloc(1, sizeof(*vm) + vcpu_count * sizeof(vm->vcpus[0]));
+
+	vm->fd = -1;
+	vm->patience_sec = DEFAULT_PATIENCE_SEC;
+	vm->vcpu_count = vcpu_count;
+	for (unsigned int i = 0; i < vcpu_count; i++)
+		vm->vcpus[i] = (struct vcpu){ .vm = vm, .id = i, .fd = -1 };
+	vm->ram = pages_new(GUEST_RAM_BYTES);
+	pages_prefer_huge(vm->ram + GUEST_WORKING_SET, GUEST_FAULT_AREA - GUEST_WORKING_SET);
+	vm_load_guest(vm);
+	vm_add_device(vm, &port_sink);
+	vm_add_device(vm, &mmio_sink);
+	if (create_machine(vm, kvm, err))
+		goto fail;
+	for (unsigned int i = 0; i < vcpu_count; i++)
+		if (create_vcpu(&vm->vcpus[i], kvm, err))
+			goto fail;
+	for (unsigned int i = 0; i < vcpu_count; i++)
+		if (vcpu_run_block(&vm->vcpus[i], err) ||
+		    (i && vcpu_start_thread(&vm->vcpus[i], cpus[i], err)))
+			goto fail;
+	return vm;
+fail:
+	vm_delete(vm);
+	return NULL;
+}
+
+void vm_delete(struct vm *vm)
+{
+	if (!vm)
+		return;
+	vm->closing = true;
+	for (unsigned int i = 0; i < vm->vcpu_count; i++) {
+		struct vcpu *vcpu = &vm->vcpus[i];
+
+		vcpu_stop_thread(vcpu);
+		if (vcpu->run)
+			munmap(vcpu->run, vm->run_bytes);
+		if (vcpu->fd >= 0)
+			close(vcpu->fd);
+	}
+	if (vm->fd >= 0)
+		close(vm->fd);
+	pages_delete(vm->ram, GUEST_RAM_BYTES);
+	free(vm);
+}
+
+void vm_add_device(struct vm *vm, struct device *device)
+{
+	assert(vm->device_count < VM_MAX_DEVICES);
+	vm->devices[vm->device_count++] = device;
+}
+
+int vm_set_halt_poll(struct vm *vm, uint64_t ns, struct error *err)
+{
+	struct kvm_enable_cap cap = { .cap = KVM_CAP_HALT_POLL, .args = { ns } };
+
+	if (kvm_ioctl(vm->fd, KVM_ENABLE_CAP, &cap, err))
+		return unavailable(err, "cannot set halt polling for this VM: %s", err->text);
+	return 0;
+}
+
+/* Before Linux 5.16 KVM does not tell: read the guest's TSC between two looks at ours. */
+static int estimate_tsc_offset(const struct vcpu *vcpu, uint64_t *ticks, struct error *err)
+{
+	struct kvm_msrs *msrs = xcalloc(1, sizeof(*msrs) + sizeof(msrs->entries[0]));
+	uint64_t closest = UINT64_MAX;
+
+	msrs->nmsrs = 1;
+	msrs->entries[0].index = MSR_TSC;
+	for (int i = 0; i < 64; i++) {
+		uint64_t before = ticks_fenced(), gap;
+
+		if (ioctl(vcpu->fd, KVM_GET_MSRS, msrs) != 1)
+			break;
+		gap = ticks_fenced() - before;
+		if (gap < closest) {
+			closest = gap;
+			*ticks = msrs->entries[0].data - (before + gap / 2);
+		}
+	}
+	free(msrs);
+	return closest == UINT64_MAX ? failure(err, "KVM_GET_MSRS cannot read the guest's TSC") : 0;
+}
+
+int vcpu_tsc_offset(const struct vcpu *vcpu, uint64_t *ticks, struct error *err)
+{
+	struct kvm_device_attr attr = {
+		.group = KVM_VCPU_TSC_CTRL,
+		.attr = KVM_VCPU_TSC_OFFSET,
+		.addr = (uintptr_t)ticks,
+	};
+
+	if (ioctl(vcpu->fd, KVM_GET_DEVICE_ATTR, &attr))
+		return estimate_tsc_offset(vcpu, ticks, err);
+	return 0;
+}

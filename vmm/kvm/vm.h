@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A VM that runs our guest, one block of work at a time. */
+#ifndef KVM_VM_H
+#define KVM_VM_H
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+
+#include "dev/device.h"
+#include "guest/symbols.h"
+#include "guest_abi.h"
+#include "kvm/hooks.h"
+#include "kvm/kvm.h"
+
+/* The address of the guest's function guest_<name>(). */
+#define GUEST(name) GUEST_ADDRESS_##name
+
+#define VM_MAX_DEVICES 4
+
+struct vcpu {
+	struct vm *vm;
+	unsigned int id;
+	int fd;
+	struct kvm_run *run;
+	struct guest_block *block;
+
+	/*
+	 * Returns to the VMM in the last block, leaving out the one that ended it, and the TSC at
+	 * two of them, chosen by the caller. Number 0 stands for the start of the block.
+	 */
+	uint64_t returns;
+	uint64_t first_return, last_return;
+	uint64_t first_ticks, last_ticks;
+
+	/* The first vCPU runs on the caller's thread; each of the others has its own. */
+	pthread_t thread;
+	bool has_thread;
+	sem_t start, done;
+	atomic_bool running;
+	int status;
+	struct error error;
+};
+
+struct vm {
+	int fd;
+	uint8_t *ram;
+	size_t run_bytes;
+	struct device *devices[VM_MAX_DEVICES];
+	size_t device_count;
+	struct hooks before_entry;
+	struct hooks after_exit; /* to the VMM, except at the end of a block */
+	unsigned int patience_sec; /* a block that takes longer has hung */
+	atomic_bool closing;
+	unsigned int vcpu_count;
+	struct vcpu vcpus[];
+};
+
+/* Boots the guest. The caller is pinned to cpus[0] already; the other vCPUs get the rest. */
+struct vm *vm_new(const struct kvm *kvm, unsigned int vcpu_count, const int *cpus,
+		  struct error *err);
+void vm_delete(struct vm *vm);
+
+/* The device stays the caller's. */
+void vm_add_device(struct vm *vm, struct device *device);
+int vm_set_halt_poll(struct vm *vm, uint64_t ns, struct error *err);
+/* The guest's TSC less the host's. */
+int vcpu_tsc_offset(const struct vcpu *vcpu, uint64_t *ticks, struct error *err);
+
+/* Runs the block that vcpu->block describes, on the calling thread. */
+int vcpu_run_block(struct vcpu *vcpu, struct error *err);
+/* Runs one guest function once. */
+int vcpu_call(struct vcpu *vcpu, uint64_t function, struct error *err);
+
+/* Start the blocks of every vCPU but the first, and wait for their end. */
+void vm_start_others(struct vm *vm);
+int vm_wait_for_others(struct vm *vm, struct error *err);
+/* Makes a vCPU with a thread of its own return from KVM_RUN, or not get into it. */
+void vcpu_kick(struct vcpu *vcpu);
+
+/* For the files of this folder. */
+void vm_load_guest(struct vm *vm);
+int vcpu_enter_long_mode(struct vcpu *vcpu, struct error *err);
+int vcpu_start_thread(struct vcpu *vcpu, int cpu, struct error *err);
+void vcpu_stop_thread(struct vcpu *vcpu);
+int vcpu_explain(const struct vcpu *vcpu, const char *what, struct error *err);
+int vcpu_explain_exit(const struct vcpu *vcpu, struct error *err);
+
+#endif
