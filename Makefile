@@ -18,7 +18,7 @@ OBJCOPY ?= objcopy
 NM ?= nm
 
 VERSION := $(shell sed -n 's/.*L1DBENCH_VERSION "\(.*\)"/\1/p' vmm/base/version.h)
-PACKAGES := jansson libbpf
+PACKAGES := jansson libbpf zlib
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-missing-field-initializers -Wno-unused-parameter $(if $(WERROR),-Werror)

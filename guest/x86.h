@@ -4,7 +4,7 @@
 #define GUEST_X86_H
 
 /* SYSRET finds the two ring-3 selectors at fixed distances from the base. */
-#define SYSRET_BASE_SELECTOR 0x18
+#define SYSRET_BASE_SELECTOR 0x1b
 #define USER_DATA_SELECTOR 0x23
 #define USER_CODE_SELECTOR 0x2b
 #define TSS_SELECTOR 0x30

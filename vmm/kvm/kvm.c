@@ -116,7 +116,7 @@ struct kvm *kvm_open(const char *path, struct error *err)
 	else if (ioctl(kvm->fd, KVM_CHECK_EXTENSION, KVM_CAP_BINARY_STATS_FD) <= 0)
 		error_set(err, STATUS_UNAVAILABLE,
 			  "this KVM has no statistics file, so exits and flushes cannot be counted\n"
-			  "Boot Linux 5.14 or later; or " TRY_EMULATOR);
+			  "Boot Linux 5.15 or later; or " TRY_EMULATOR);
 	else if (!read_cpuid(kvm, err))
 		return kvm;
 	kvm_close(kvm);

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Measures the latency of L1D and of L2 without any flush, which could then vouch for itself. */
+#include "cache/latency.h"
+
+#include "stats/stats.h"
+
+#define TRIES 31
+#define LOADS 1024
+#define USUAL_WAYS 8
+
+double latency_time_walk(const struct chain *chain, uint64_t lines)
+{
+	uint64_t start = ticks_fenced();
+
+	walk_lines(chain->head, lines, false);
+	return ticks_fenced() - start;
+}
+
+static double median_walk(const struct chain *chain, uint64_t lines)
+{
+	double ticks[TRIES];
+
+	for (int i = 0; i < TRIES; i++)
+		ticks[i] = latency_time_walk(chain, lines);
+	return stats_median(ticks, TRIES);
+}
+
+struct latency latency_measure(const struct l1d *l1d)
+{
+	unsigned int ways = l1d->ways ?: USUAL_WAYS;
+	struct chain chain = chain_new(32, CHAIN_STRIDE_BYTES, 1);
+	struct latency latency = { .timing = median_walk(&chain, 0) };
+
+	latency.l1 = (median_walk(&chain, LOADS) - latency.timing) / LOADS;
+	chain_delete(&chain);
+
+	/* Lines of one set, three times as many as it has ways: each misses, yet L2 has them all. */
+	chain = chain_new(3 * ways, l1d->bytes / ways, 1);
+	latency.l2 = (median_walk(&chain, LOADS) - latency.timing) / LOADS;
+	chain_delete(&chain);
+	return latency;
+}

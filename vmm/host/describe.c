@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Describes the host for a reviewer: whatever could explain why two hosts' figures differ. */
+#include <dirent.h>
+#include <elf.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/sysfile.h"
+#include "host/host.h"
+#include "result/result.h"
+
+static const char *const backend_names[] = { "none", "vmx", "svm", "pvm" };
+static const char *const platform_names[] = { "bare-metal", "nested", "emulated", "model" };
+static const char *const backend_modules[] = { "kvm", "kvm_intel", "kvm_amd", "kvm_pvm" };
+
+/* Only these are recorded, since other options name disks, hosts and addresses. */
+static const char *const boot_option_prefixes[] = {
+	"mitigations=", "l1tf=", "mds=", "pti=", "nopti", "spectre", "nospec", "spec_", "tsx",
+	"retbleed=", "mmio_stale_data=", "srbds=", "gather_data_sampling=", "vmscape=", "tsa=",
+	"reg_file_data_sampling=", "indirect_target_selection=", "l1d_flush=", "nosmt", "kvm.",
+	"kvm-", "kvm_", "isolcpus=", "nohz_full=", "rcu_nocbs=", "idle=", "intel_idle.", "preempt=",
+	"processor.max_cstate=", "intel_pstate=", "amd_pstate=", "nopcid", "clearcpuid=",
+};
+
+/* Frees the text, which may be NULL. */
+static void take_text(json_t *object, const char *key, char *text)
+{
+	if (text)
+		json_object_set_new(object, key, json_text(text));
+	free(text);
+}
+
+static char *cpuinfo_field(const char *cpuinfo, int cpu, const char *name)
+{
+	char *heading = xasprintf("processor\t: %d\n", cpu), *label = xasprintf("\n%s\t", name);
+	const char *at = cpuinfo ? strstr(cpuinfo, heading) : NULL;
+
+	at = at ? strstr(at, label) : NULL;
+	at = at ? strstr(at, ": ") : NULL;
+	free(heading);
+	free(label);
+	return at ? strndup(at + 2, strcspn(at + 2, "\n")) : NULL;
+}
+
+/* From a file of ELF notes. */
+static char *build_id(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	unsigned char body[4096];
+	char *id = NULL;
+	Elf64_Nhdr note;
+
+	while (file && !id && fread(&note, sizeof(note), 1, file) == 1) {
+		size_t name_bytes = roundup((size_t)note.n_namesz, 4);
+		size_t bytes = name_bytes + roundup((size_t)note.n_descsz, 4);
+
+		if (bytes > sizeof(body) || fread(body, 1, bytes, file) != bytes)
+			break;
+		if (note.n_type != NT_GNU_BUILD_ID || name_bytes != 4 || memcmp(body, "GNU", 4) != 0)
+			continue;
+		id = xcalloc(2 * note.n_descsz + 1, 1);
+		for (size_t i = 0; i < note.n_descsz; i++)
+			snprintf(id + 2 * i, 3, "%02x", body[name_bytes + i]);
+	}
+	if (file)
+		fclose(file);
+	return id;
+}
+
+static char *module_build_id(const char *module)
+{
+	char *path = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", module);
+	char *id = build_id(path);
+
+	free(path);
+	return id;
+}
+
+static char *boot_options(void)
+{
+	char *all = sysfile_text("/proc/cmdline"), *rest = all, *word, *kept;
+
+	if (!all)
+		return NULL;
+	kept = xcalloc(strlen(all) + 1, 1);
+	while ((word = strsep(&rest, " ")) && !streq(word, "--")) {
+		for (size_t i = 0; i < ARRAY_SIZE(boot_option_prefixes); i++) {
+			if (starts_with(word, boot_option_prefixes[i])) {
+				sprintf(kept + strlen(kept), "%s%s", *kept ? " " : "", word);
+				break;
+			}
+		}
+	}
+	free(all);
+	return kept;
+}
+
+static void add_directory(json_t *object, const char *directory, const char *prefix)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(directory, &entries, NULL, alphasort);
+
+	for (int i = 0; i < count; i++) {
+		char *key = xasprintf("%s%s", prefix, entries[i]->d_name);
+
+		take_text(object, key, sysfile_text("%s/%s", directory, entries[i]->d_name));
+		free(key);
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+static void add_parameters(json_t *object, const char *module)
+{
+	char *directory = xasprintf("/sys/module/%s/parameters", module);
+	char *prefix = xasprintf("%s.", module);
+
+	add_directory(object, directory, prefix);
+	free(directory);
+	free(prefix);
+}
+
+static const char *smt_state(void)
+{
+	char *control = sysfile_text(CPU_SYSFS "/smt/control");
+	bool off = control && (streq(control, "off") || streq(control, "forceoff"));
+
+	free(control);
+	return sysfile_number(0, CPU_SYSFS "/smt/active") ? "on" : off ? "off" : "none";
+}
+
+static void describe_cpu(const struct host *host, json_t *object)
+{
+	char *cpuinfo = sysfile_text("/proc/cpuinfo");
+	const struct cpus *cpus = &host->cpus;
+
+	take_text(object, "cpu", cpuinfo_field(cpuinfo, host->cpu, "model name"));
+	take_text(object, "microcode", cpuinfo_field(cpuinfo, host->cpu, "microcode"));
+	free(cpuinfo);
+	json_object_update_new(
+		object,
+		json_pack("{si si si si si si sI ss sb}", "cpu_family", host->family, "cpu_model",
+			  host->model, "l1d_bytes", host->l1d.bytes, "l1d_ways", host->l1d.ways,
+			  "l1d_line_bytes", host->l1d.line_bytes, "pinned_cpu", host->cpu, "tsc_khz",
+			  (json_int_t)llround(host->ticks_per_ns * 1e6), "smt", smt_state(),
+			  "isolated", CPU_ISSET(host->cpu, &cpus->isolated)));
+	if (CPU_COUNT(&cpus->efficiency))
+		take_text(object, "core_type",
+			  xstrdup(CPU_ISSET(host->cpu, &cpus->efficiency) ? "efficiency" :
+									    "performance"));
+	take_text(object, "governor",
+		  sysfile_text(CPU_SYSFS "/cpu%d/cpufreq/scaling_governor", host->cpu));
+}
+
+void host_describe(const struct host *host, json_t *object)
+{
+	json_t *parameters = json_object(), *vulnerabilities = json_object();
+	const char *module = backend_modules[host->backend];
+	struct utsname names;
+
+	take_text(object, "backend", xstrdup(backend_names[host->backend]));
+	take_text(object, "platform", xstrdup(platform_names[host->platform]));
+	describe_cpu(host, object);
+	if (!uname(&names))
+		take_text(object, "kernel", xstrdup(names.release));
+	take_text(object, "kernel_build_id", build_id("/sys/kernel/notes"));
+	take_text(object, "kvm_build_id", module_build_id("kvm"));
+	take_text(object, "backend_build_id", module_build_id(module));
+	take_text(object, "boot_options", boot_options());
+
+	add_parameters(parameters, "kvm");
+	add_parameters(parameters, module);
+	json_object_set_new(object, "kvm_parameters", parameters);
+	add_directory(vulnerabilities, CPU_SYSFS "/vulnerabilities", "");
+	json_object_set_new(object, "vulnerabilities", vulnerabilities);
+}
+
+/* zlib reads plain files too. */
+static gzFile open_kernel_config(void)
+{
+	gzFile config = gzopen("/proc/config.gz", "re");
+	struct utsname names;
+	char *path;
+
+	if (config || uname(&names))
+		return config;
+	path = xasprintf("/boot/config-%s", names.release);
+	config = gzopen(path, "re");
+	free(path);
+	return config;
+}
+
+void host_warn_of_kernel(struct strings *warnings)
+{
+	static const char *const slow[] = { "LOCKDEP", "KASAN", "KCSAN", "KMSAN", "DEBUG_PREEMPT" };
+	static const char advice[] = "This kernel has CONFIG_%s, which inflates the cost of an "
+				     "exit. Measure on a kernel without it.";
+	gzFile config = open_kernel_config();
+	char line[256], wanted[64];
+
+	if (!access("/proc/lockdep", F_OK))
+		strings_add_once(warnings, advice, "LOCKDEP");
+	if (!access("/sys/module/kasan", F_OK))
+		strings_add_once(warnings, advice, "KASAN");
+	while (config && gzgets(config, line, sizeof(line))) {
+		for (size_t i = 0; i < ARRAY_SIZE(slow); i++) {
+			snprintf(wanted, sizeof(wanted), "CONFIG_%s=y", slow[i]);
+			if (starts_with(line, wanted))
+				strings_add_once(warnings, advice, slow[i]);
+		}
+	}
+	if (config)
+		gzclose(config);
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds the platform, KVM's backend, and the pinned CPU's cache and clock. */
+#include "host/host.h"
+
+#include <cpuid.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/sysfile.h"
+#include "cache_ops.h"
+
+#define CPUID_1_ECX_HYPERVISOR (1U << 31)
+#define CPUID_HYPERVISOR_LEAF 0x40000000
+#define SIGNATURE_TCG_EBX 0x54474354   /* "TCGT" */
+#define SIGNATURE_HYGON_EBX 0x6f677948 /* "Hygo" */
+#define MAX_CACHES 8
+
+enum platform host_platform(void)
+{
+	char *options = sysfile_text("/proc/cmdline");
+	bool model = options && strstr(options, "l1dbench.host=model");
+	bool emulated = options && strstr(options, "l1dbench.host=emulated");
+	unsigned int eax, ebx, ecx, edx;
+
+	free(options);
+	if (model || emulated)
+		return model ? PLATFORM_MODEL : PLATFORM_EMULATED;
+	__cpuid(1, eax, ebx, ecx, edx);
+	if (!(ecx & CPUID_1_ECX_HYPERVISOR))
+		return PLATFORM_BARE_METAL;
+	__cpuid(CPUID_HYPERVISOR_LEAF, eax, ebx, ecx, edx);
+	return ebx == SIGNATURE_TCG_EBX ? PLATFORM_EMULATED : PLATFORM_NESTED;
+}
+
+/* A kernel with several built in lists them all. One that has run says so, or needs its CPU bit. */
+static enum backend find_backend(const struct host *host)
+{
+	unsigned int eax, ebx, ecx = 0, edx;
+	bool extension;
+
+	if (!host->kvm)
+		return BACKEND_NONE;
+	__get_cpuid(host->amd ? 0x80000001 : 1, &eax, &ebx, &ecx, &edx);
+	extension = ecx & (host->amd ? 1 << 2 : 1 << 5);
+	if (!access("/sys/module/kvm_pvm", F_OK) &&
+	    (!extension || access(host->amd ? "/sys/module/kvm_amd" : "/sys/module/kvm_intel", F_OK)))
+		return BACKEND_PVM;
+	return host->amd ? BACKEND_SVM : BACKEND_VMX;
+}
+
+static void identify_cpu(struct host *host)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	__cpuid(0, eax, ebx, ecx, edx);
+	host->amd = ebx == signature_AMD_ebx || ebx == SIGNATURE_HYGON_EBX;
+	__cpuid(1, eax, ebx, ecx, edx);
+	host->family = (eax >> 8 & 0xf) + (eax >> 20 & 0xff);
+	host->model = (eax >> 4 & 0xf) | (eax >> 12 & 0xf0);
+}
+
+static int find_l1d(struct host *host, struct error *err)
+{
+	struct l1d *l1d = &host->l1d;
+
+	/* libc asks CPUID, which on a hybrid CPU may have run on the other kind of core. */
+	*l1d = (struct l1d){ MAX(sysconf(_SC_LEVEL1_DCACHE_SIZE), 0),
+			     MAX(sysconf(_SC_LEVEL1_DCACHE_ASSOC), 0), LINE_BYTES };
+	for (int i = 0; i < MAX_CACHES; i++) {
+		char *cache = xasprintf(CPU_SYSFS "/cpu%d/cache/index%d", host->cpu, i);
+		char *type = sysfile_text("%s/type", cache);
+
+		if (type && streq(type, "Data") && sysfile_number(0, "%s/level", cache) == 1) {
+			l1d->bytes = sysfile_number(0, "%s/size", cache) * KIB;
+			l1d->ways = sysfile_number(0, "%s/ways_of_associativity", cache);
+			l1d->line_bytes = sysfile_number(LINE_BYTES, "%s/coherency_line_size", cache);
+		}
+		free(type);
+		free(cache);
+	}
+	if (l1d->bytes < 4 * KIB || l1d->bytes > GUEST_FLUSH_BUFFER_BYTES / 2)
+		return unavailable(err,
+				   "CPU %d reports an L1 data cache of %u bytes, so no flush can be "
+				   "sized\nIn a VM, pass the host's CPU through (qemu -cpu host)",
+				   host->cpu, l1d->bytes);
+	return 0;
+}
+
+/* The least disturbed of a few looks at both clocks. */
+static void read_both_clocks(uint64_t *ticks, uint64_t *ns)
+{
+	uint64_t closest = UINT64_MAX;
+
+	for (int i = 0; i < 8; i++) {
+		uint64_t before = ticks_fenced(), now = clock_ns(CLOCK_MONOTONIC_RAW);
+		uint64_t gap = ticks_fenced() - before;
+
+		if (gap < closest) {
+			closest = gap;
+			*ticks = before + gap / 2;
+			*ns = now;
+		}
+	}
+}
+
+/* KVM knows the rate, but tells only through a VM, which would disturb another run's check. */
+static double measure_tsc_rate(void)
+{
+	uint64_t first_ticks = 0, first_ns = 0, ticks = 0, ns = 0;
+
+	read_both_clocks(&first_ticks, &first_ns);
+	do {
+		sleep_until(now_ns() + 20 * NS_PER_MS);
+		read_both_clocks(&ticks, &ns);
+	} while (ns - first_ns < 10 * NS_PER_MS);
+	return (double)(ticks - first_ticks) / (ns - first_ns);
+}
+
+int host_open(struct host *host, int cpu, struct error *err)
+{
+	*host = (struct host){ .platform = host_platform() };
+	cpus_read(&host->cpus);
+	host->cpu = cpus_choose(&host->cpus, cpu, err);
+	if (host->cpu < 0 || cpus_pin(host->cpu, err) || find_l1d(host, err))
+		return -1;
+	identify_cpu(host);
+	host->ticks_per_ns = measure_tsc_rate();
+	host->kvm = kvm_open("/dev/kvm", &host->kvm_error);
+	host->backend = find_backend(host);
+	return 0;
+}
+
+void host_close(struct host *host)
+{
+	kvm_close(host->kvm);
+	host->kvm = NULL;
+	sched_setaffinity(0, sizeof(host->cpus.allowed), &host->cpus.allowed);
+}
+
+int host_require_native_guest(const struct host *host, struct error *err)
+{
+	if (host->backend != BACKEND_PVM)
+		return 0;
+	return unavailable(err, "PVM emulates a guest's ring 0, so this would time the emulator");
+}

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads the scheduler's accounts of the pinned CPU and its core. */
+#include "host/load.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/sysfile.h"
+
+/* The columns of /proc/stat. */
+enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMNS };
+
+void load_parse_stat(const char *stat, int cpu, const cpu_set_t *siblings, struct load *load)
+{
+	double tick_ns = (double)NS_PER_SEC / sysconf(_SC_CLK_TCK), ns[COLUMNS];
+
+	for (const char *line = stat; (line = strstr(line, "\ncpu")); line++) {
+		char *at;
+		long number = strtol(line + strlen("\ncpu"), &at, 10);
+
+		for (int i = 0; i < COLUMNS; i++)
+			ns[i] = strtoull(at, &at, 10) * tick_ns;
+		if (number == cpu)
+			load->stolen_ns = ns[STEAL];
+		else if (CPU_ISSET(number, siblings))
+			load->sibling_ns += ns[USER] + ns[NICE] + ns[SYSTEM] + ns[IRQ] + ns[SOFTIRQ];
+	}
+}
+
+void load_read(int cpu, const cpu_set_t *siblings, struct load *load)
+{
+	char *stat = sysfile_text("/proc/stat");
+	char *schedstat = sysfile_text("/proc/thread-self/schedstat");
+	const char *second = schedstat ? strchr(schedstat, ' ') : NULL;
+
+	*load = (struct load){ .wall_ns = now_ns(), .queued_ns = second ? strtod(second, NULL) : 0 };
+	if (stat)
+		load_parse_stat(stat, cpu, siblings, load);
+	free(stat);
+	free(schedstat);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What else has had the pinned CPU and its core. */
+#ifndef HOST_LOAD_H
+#define HOST_LOAD_H
+
+#include <sched.h>
+#include <stdint.h>
+
+/* Running totals; subtract one reading from a later one. */
+struct load {
+	double wall_ns;
+	double queued_ns;  /* the calling thread could have run, but another task did */
+	double stolen_ns;  /* the hypervisor underneath ran something else */
+	double sibling_ns; /* the core's other threads were busy */
+};
+
+void load_read(int cpu, const cpu_set_t *siblings, struct load *load);
+/* The part of the above that the text of /proc/stat gives. */
+void load_parse_stat(const char *stat, int cpu, const cpu_set_t *siblings, struct load *load);
+
+#endif

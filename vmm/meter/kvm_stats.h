@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* KVM's statistics of a VM of ours. */
+#ifndef METER_KVM_STATS_H
+#define METER_KVM_STATS_H
+
+#include "kvm/vm.h"
+#include "meter/meter.h"
+
+/*
+ * Exits and flushes of all vCPUs, and the idle time of the first. Read it while they are stopped.
+ * firings names a further statistic to count as such, or is NULL.
+ */
+struct meter *kvm_stats_open(const struct vm *vm, const char *firings, struct error *err);
+
+#endif
