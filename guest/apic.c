@@ -4,6 +4,7 @@
 
 #define APIC_BASE_X2APIC 0xc00
 #define APIC_SOFTWARE_ENABLE 0x100
+#define HALT_TICKS 2000
 #define ICR_TO_VCPU(id) ((uint64_t)(id) << 32)
 
 void apic_enable(void)
@@ -58,6 +59,19 @@ static inline void interrupt_other(const struct guest_block *other)
 WORKLOAD(ipi)
 {
 	REPEAT(block, interrupt_other(block_of(1)));
+}
+
+/* The pause gives the other vCPU time to halt again. */
+static inline void interrupt_and_pause(const struct guest_block *other)
+{
+	interrupt_other(other);
+	for (uint64_t start = ticks_now(); ticks_now() - start < HALT_TICKS;)
+		;
+}
+
+WORKLOAD(ipi_halt)
+{
+	REPEAT(block, interrupt_and_pause(block_of(1)));
 }
 
 /* The second vCPU takes as many interrupts as the first sends, and answers each. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Workloads on the two disks: a boot through ATA PIO, and paravirtual requests. */
-#include "ata.h"
+#include "boot_disk.h"
 #include "guest.h"
 
 static bool sector_is_ready(void)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The part of an ATA controller that a boot loader uses, and the sum that checks what it read. */
-#ifndef ATA_H
-#define ATA_H
+#ifndef BOOT_DISK_H
+#define BOOT_DISK_H
 
 #include <stdint.h>
 
