@@ -70,8 +70,8 @@ void handle_syscall(struct guest_block *block, bool leave)
 static inline void system_call(struct guest_block *block, uint64_t leave)
 {
 	asm volatile("syscall"
-		     : "+D"(block), "+S"(leave)::"rax", "rcx", "rdx", "r8", "r9", "r10", "r11", "cc",
-		       "memory");
+		     : "+D"(block), "+S"(leave)::"rax", "rcx", "rdx", "r8", "r9", "r10", "r11",
+		       "cc", "memory");
 }
 
 static uint64_t make_calls(struct guest_block *block)

@@ -41,13 +41,13 @@
 #define GUEST_UNROLL 12
 
 /* Bits of guest_block.flags. */
-#define GUEST_HOOKED 0x01	/* take the loop that flushes and touches the working set */
-#define GUEST_SPLIT 0x02	/* and time both */
-#define GUEST_DIRTY 0x04	/* write to the working set */
-#define GUEST_FLUSH_LOADS 0x08	/* after each exit, read the flush buffer */
-#define GUEST_FLUSH_MSR 0x10	/* after each exit, write IA32_FLUSH_CMD */
-#define GUEST_KPTI 0x20		/* a system call switches page tables */
-#define GUEST_IBRS 0x40		/* a system call restricts speculation */
+#define GUEST_HOOKED 0x01      /* take the loop that flushes and touches the working set */
+#define GUEST_SPLIT 0x02       /* and time both */
+#define GUEST_DIRTY 0x04       /* write to the working set */
+#define GUEST_FLUSH_LOADS 0x08 /* after each exit, read the flush buffer */
+#define GUEST_FLUSH_MSR 0x10   /* after each exit, write IA32_FLUSH_CMD */
+#define GUEST_KPTI 0x20	       /* a system call switches page tables */
+#define GUEST_IBRS 0x40	       /* a system call restricts speculation */
 
 #define GUEST_PAYLOAD_MAGIC 0x600db007 /* what the boot payload returns */
 

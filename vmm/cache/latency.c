@@ -34,7 +34,8 @@ struct latency latency_measure(const struct l1d *l1d)
 	latency.l1 = (median_walk(&chain, LOADS) - latency.timing) / LOADS;
 	chain_delete(&chain);
 
-	/* Lines of one set, three times as many as it has ways: each misses, yet L2 has them all. */
+	/* Lines of one set, three times as many as it has ways: each misses, yet L2 has them all.
+	 */
 	chain = chain_new(3 * ways, l1d->bytes / ways, 1);
 	latency.l2 = (median_walk(&chain, LOADS) - latency.timing) / LOADS;
 	chain_delete(&chain);

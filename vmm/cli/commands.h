@@ -5,7 +5,12 @@
 
 #include "base/error.h"
 
+int command_doctor(int argc, char **argv, struct error *err);
+int command_list(int argc, char **argv, struct error *err);
+int command_run(int argc, char **argv, struct error *err);
+int command_reproduce(int argc, char **argv, struct error *err);
 int command_report(int argc, char **argv, struct error *err);
 int command_compare(int argc, char **argv, struct error *err);
+int command_restore(int argc, char **argv, struct error *err);
 
 #endif

@@ -12,8 +12,13 @@ static const struct command {
 	int (*run)(int argc, char **argv, struct error *err);
 	const char *summary;
 } commands[] = {
+	{ "doctor", command_doctor, "what this host can measure, and how to get the rest" },
+	{ "list", command_list, "workloads and mitigations, with their availability" },
+	{ "run", command_run, "flush against no flush, for each kind of exit" },
+	{ "reproduce", command_reproduce, "the published 25us experiment beside ours" },
 	{ "report", command_report, "show saved results, as tables or plots" },
 	{ "compare", command_compare, "did it regress? Do two changes interact?" },
+	{ "restore", command_restore, "put back a host setting that a killed run left changed" },
 	{ 0 },
 };
 

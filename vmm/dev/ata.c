@@ -24,8 +24,8 @@ struct ata {
 static int start_command(struct ata *ata, uint8_t command, struct error *err)
 {
 	const uint8_t *r = ata->registers;
-	uint64_t sector = (r[ATA_DEVICE] & 0xf) << 24 | r[ATA_LBA_HIGH] << 16 | r[ATA_LBA_MID] << 8 |
-			  r[ATA_LBA_LOW];
+	uint64_t sector = (r[ATA_DEVICE] & 0xf) << 24 | r[ATA_LBA_HIGH] << 16 |
+			  r[ATA_LBA_MID] << 8 | r[ATA_LBA_LOW];
 	size_t count = r[ATA_COUNT] ?: ATA_MAX_SECTORS;
 	ssize_t got;
 

@@ -51,7 +51,8 @@ static int pvdisk_access(struct device *device, const struct access *access, str
 		return failure(err, "the guest used the disk's port for something but an address");
 	memcpy(&address, access->data, sizeof(address));
 	if (!fits(address, sizeof(request), disk->ram_bytes))
-		return failure(err, "the guest's disk request at %#x is beyond its memory", address);
+		return failure(err, "the guest's disk request at %#x is beyond its memory",
+			       address);
 
 	/* A copy, so that another vCPU cannot change it between the check and the use. */
 	memcpy(&request, disk->ram + address, sizeof(request));

@@ -14,7 +14,8 @@ struct pvdisk {
 	uint64_t ram_bytes;
 };
 
-void pvdisk_init(struct pvdisk *disk, int fd, uint64_t disk_bytes, uint8_t *ram, uint64_t ram_bytes);
+void pvdisk_init(struct pvdisk *disk, int fd, uint64_t disk_bytes, uint8_t *ram,
+		 uint64_t ram_bytes);
 
 /* What the device does for a request. Call it directly for the same I/O without a guest. */
 int pvdisk_transfer(const struct pvdisk *disk, const struct disk_request *request,

@@ -19,11 +19,39 @@ static const char *const backend_modules[] = { "kvm", "kvm_intel", "kvm_amd", "k
 
 /* Only these are recorded, since other options name disks, hosts and addresses. */
 static const char *const boot_option_prefixes[] = {
-	"mitigations=", "l1tf=", "mds=", "pti=", "nopti", "spectre", "nospec", "spec_", "tsx",
-	"retbleed=", "mmio_stale_data=", "srbds=", "gather_data_sampling=", "vmscape=", "tsa=",
-	"reg_file_data_sampling=", "indirect_target_selection=", "l1d_flush=", "nosmt", "kvm.",
-	"kvm-", "kvm_", "isolcpus=", "nohz_full=", "rcu_nocbs=", "idle=", "intel_idle.", "preempt=",
-	"processor.max_cstate=", "intel_pstate=", "amd_pstate=", "nopcid", "clearcpuid=",
+	"mitigations=",
+	"l1tf=",
+	"mds=",
+	"pti=",
+	"nopti",
+	"spectre",
+	"nospec",
+	"spec_",
+	"tsx",
+	"retbleed=",
+	"mmio_stale_data=",
+	"srbds=",
+	"gather_data_sampling=",
+	"vmscape=",
+	"tsa=",
+	"reg_file_data_sampling=",
+	"indirect_target_selection=",
+	"l1d_flush=",
+	"nosmt",
+	"kvm.",
+	"kvm-",
+	"kvm_",
+	"isolcpus=",
+	"nohz_full=",
+	"rcu_nocbs=",
+	"idle=",
+	"intel_idle.",
+	"preempt=",
+	"processor.max_cstate=",
+	"intel_pstate=",
+	"amd_pstate=",
+	"nopcid",
+	"clearcpuid=",
 };
 
 /* Frees the text, which may be NULL. */
@@ -60,7 +88,8 @@ static char *build_id(const char *path)
 
 		if (bytes > sizeof(body) || fread(body, 1, bytes, file) != bytes)
 			break;
-		if (note.n_type != NT_GNU_BUILD_ID || name_bytes != 4 || memcmp(body, "GNU", 4) != 0)
+		if (note.n_type != NT_GNU_BUILD_ID || name_bytes != 4 ||
+		    memcmp(body, "GNU", 4) != 0)
 			continue;
 		id = xcalloc(2 * note.n_descsz + 1, 1);
 		for (size_t i = 0; i < note.n_descsz; i++)
@@ -145,9 +174,9 @@ static void describe_cpu(const struct host *host, json_t *object)
 		object,
 		json_pack("{si si si si si si sI ss sb}", "cpu_family", host->family, "cpu_model",
 			  host->model, "l1d_bytes", host->l1d.bytes, "l1d_ways", host->l1d.ways,
-			  "l1d_line_bytes", host->l1d.line_bytes, "pinned_cpu", host->cpu, "tsc_khz",
-			  (json_int_t)llround(host->ticks_per_ns * 1e6), "smt", smt_state(),
-			  "isolated", CPU_ISSET(host->cpu, &cpus->isolated)));
+			  "l1d_line_bytes", host->l1d.line_bytes, "pinned_cpu", host->cpu,
+			  "tsc_khz", (json_int_t)llround(host->ticks_per_ns * 1e6), "smt",
+			  smt_state(), "isolated", CPU_ISSET(host->cpu, &cpus->isolated)));
 	if (CPU_COUNT(&cpus->efficiency))
 		take_text(object, "core_type",
 			  xstrdup(CPU_ISSET(host->cpu, &cpus->efficiency) ? "efficiency" :

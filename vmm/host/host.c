@@ -16,16 +16,26 @@
 #define SIGNATURE_HYGON_EBX 0x6f677948 /* "Hygo" */
 #define MAX_CACHES 8
 
-enum platform host_platform(void)
+static bool booted_with(const char *option)
 {
 	char *options = sysfile_text("/proc/cmdline");
-	bool model = options && strstr(options, "l1dbench.host=model");
-	bool emulated = options && strstr(options, "l1dbench.host=emulated");
-	unsigned int eax, ebx, ecx, edx;
+	bool found = options && strstr(options, option);
 
 	free(options);
-	if (model || emulated)
-		return model ? PLATFORM_MODEL : PLATFORM_EMULATED;
+	return found;
+}
+
+bool host_is_disposable(void)
+{
+	return booted_with("l1dbench.host=");
+}
+
+enum platform host_platform(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	if (host_is_disposable())
+		return booted_with("l1dbench.host=model") ? PLATFORM_MODEL : PLATFORM_EMULATED;
 	__cpuid(1, eax, ebx, ecx, edx);
 	if (!(ecx & CPUID_1_ECX_HYPERVISOR))
 		return PLATFORM_BARE_METAL;
@@ -33,7 +43,7 @@ enum platform host_platform(void)
 	return ebx == SIGNATURE_TCG_EBX ? PLATFORM_EMULATED : PLATFORM_NESTED;
 }
 
-/* A kernel with several built in lists them all. One that has run says so, or needs its CPU bit. */
+/* A kernel lists every backend that is built in, but a stock one cannot load without VMX or SVM. */
 static enum backend find_backend(const struct host *host)
 {
 	unsigned int eax, ebx, ecx = 0, edx;
@@ -44,7 +54,8 @@ static enum backend find_backend(const struct host *host)
 	__get_cpuid(host->amd ? 0x80000001 : 1, &eax, &ebx, &ecx, &edx);
 	extension = ecx & (host->amd ? 1 << 2 : 1 << 5);
 	if (!access("/sys/module/kvm_pvm", F_OK) &&
-	    (!extension || access(host->amd ? "/sys/module/kvm_amd" : "/sys/module/kvm_intel", F_OK)))
+	    (!extension ||
+	     access(host->amd ? "/sys/module/kvm_amd" : "/sys/module/kvm_intel", F_OK)))
 		return BACKEND_PVM;
 	return host->amd ? BACKEND_SVM : BACKEND_VMX;
 }
@@ -74,16 +85,18 @@ static int find_l1d(struct host *host, struct error *err)
 		if (type && streq(type, "Data") && sysfile_number(0, "%s/level", cache) == 1) {
 			l1d->bytes = sysfile_number(0, "%s/size", cache) * KIB;
 			l1d->ways = sysfile_number(0, "%s/ways_of_associativity", cache);
-			l1d->line_bytes = sysfile_number(LINE_BYTES, "%s/coherency_line_size", cache);
+			l1d->line_bytes =
+				sysfile_number(LINE_BYTES, "%s/coherency_line_size", cache);
 		}
 		free(type);
 		free(cache);
 	}
 	if (l1d->bytes < 4 * KIB || l1d->bytes > GUEST_FLUSH_BUFFER_BYTES / 2)
-		return unavailable(err,
-				   "CPU %d reports an L1 data cache of %u bytes, so no flush can be "
-				   "sized\nIn a VM, pass the host's CPU through (qemu -cpu host)",
-				   host->cpu, l1d->bytes);
+		return unavailable(
+			err,
+			"CPU %d reports an L1 data cache of %u bytes, so no flush can be "
+			"sized\nIn a VM, pass the host's CPU through (qemu -cpu host)",
+			host->cpu, l1d->bytes);
 	return 0;
 }
 

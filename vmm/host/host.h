@@ -33,6 +33,8 @@ struct host {
 };
 
 enum platform host_platform(void);
+/* Whether l1dbench-emulate booted this host, and will throw it away. */
+bool host_is_disposable(void);
 
 /* Pins the calling thread to the CPU, which may be ANY_CPU, and looks around. Creates no VM. */
 int host_open(struct host *host, int cpu, struct error *err);

@@ -32,7 +32,8 @@ int journal_lock(struct error *err)
 	if (!mkdir(journal_directory, 0755) || errno == EEXIST)
 		lock_fd = open_lock(O_RDWR | O_CREAT);
 	if (lock_fd < 0)
-		return unavailable(err, "cannot keep a record of host settings in %s: %m\nRun as root",
+		return unavailable(err,
+				   "cannot keep a record of host settings in %s: %m\nRun as root",
 				   journal_directory);
 	if (fcntl(lock_fd, F_OFD_SETLK, &(struct flock){ .l_type = F_WRLCK })) {
 		journal_unlock();
@@ -86,7 +87,8 @@ int journal_add(const char *path, const char *value, char **record, struct error
 			*record = name;
 			return 0;
 		}
-		status = failure(err, "cannot record the value of %s in %s, so it stays as it is: %m",
+		status = failure(err,
+				 "cannot record the value of %s in %s, so it stays as it is: %m",
 				 path, journal_directory);
 	}
 	free(name);

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/sysfile.h"
+#include "host/cpus.h"
 
 /* The columns of /proc/stat. */
 enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMNS };
@@ -24,19 +25,33 @@ void load_parse_stat(const char *stat, int cpu, const cpu_set_t *siblings, struc
 		if (number == cpu)
 			load->stolen_ns = ns[STEAL];
 		else if (CPU_ISSET(number, siblings))
-			load->sibling_ns += ns[USER] + ns[NICE] + ns[SYSTEM] + ns[IRQ] + ns[SOFTIRQ];
+			load->sibling_ns +=
+				ns[USER] + ns[NICE] + ns[SYSTEM] + ns[IRQ] + ns[SOFTIRQ];
 	}
 }
 
-void load_read(int cpu, const cpu_set_t *siblings, struct load *load)
+void load_read(const int *cpus, unsigned int count, struct load *load)
 {
 	char *stat = sysfile_text("/proc/stat");
 	char *schedstat = sysfile_text("/proc/thread-self/schedstat");
 	const char *second = schedstat ? strchr(schedstat, ' ') : NULL;
+	cpu_set_t siblings;
 
-	*load = (struct load){ .wall_ns = now_ns(), .queued_ns = second ? strtod(second, NULL) : 0 };
+	cpus_siblings(cpus[0], &siblings);
+	for (unsigned int i = 1; i < count; i++)
+		CPU_CLR(cpus[i], &siblings);
+	*load = (struct load){ .wall_ns = now_ns(),
+			       .queued_ns = second ? strtod(second, NULL) : 0 };
 	if (stat)
-		load_parse_stat(stat, cpu, siblings, load);
+		load_parse_stat(stat, cpus[0], &siblings, load);
 	free(stat);
 	free(schedstat);
+}
+
+void load_add_difference(struct load *sum, const struct load *before, const struct load *after)
+{
+	sum->wall_ns += after->wall_ns - before->wall_ns;
+	sum->queued_ns += after->queued_ns - before->queued_ns;
+	sum->stolen_ns += after->stolen_ns - before->stolen_ns;
+	sum->sibling_ns += after->sibling_ns - before->sibling_ns;
 }

@@ -14,7 +14,9 @@ struct load {
 	double sibling_ns; /* the core's other threads were busy */
 };
 
-void load_read(int cpu, const cpu_set_t *siblings, struct load *load);
+/* Of cpus[0]. A sibling that is among the others is busy with our own work, and is left out. */
+void load_read(const int *cpus, unsigned int count, struct load *load);
+void load_add_difference(struct load *sum, const struct load *before, const struct load *after);
 /* The part of the above that the text of /proc/stat gives. */
 void load_parse_stat(const char *stat, int cpu, const cpu_set_t *siblings, struct load *load);
 

@@ -206,8 +206,10 @@ int setting_return(struct setting *setting, struct error *err)
 	value = xasprintf("%.*s", (int)strlen(setting->original) - 1, setting->original);
 	status = put_back(setting->path, value, err);
 	if (status)
-		error_set(err, STATUS_FAILED, "cannot put a host setting back: %s\n"
-			  "Run: l1dbench restore", err->text);
+		error_set(err, STATUS_FAILED,
+			  "cannot put a host setting back: %s\n"
+			  "Run: l1dbench restore",
+			  err->text);
 	else if (setting->record)
 		unlink(setting->record);
 	while (*link != setting)

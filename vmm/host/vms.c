@@ -41,7 +41,8 @@ static long owner_in_debugfs(pid_t measured)
 	for (struct dirent *entry; vms && !owner && (entry = readdir(vms));) {
 		long thread = strtol(entry->d_name, NULL, 10);
 
-		if (thread > 0 && !is_thread_of(thread, getpid()) && !is_thread_of(thread, measured))
+		if (thread > 0 && !is_thread_of(thread, getpid()) &&
+		    !is_thread_of(thread, measured))
 			owner = thread;
 	}
 	if (vms)

@@ -7,8 +7,8 @@
 
 #define TABLE_ENTRIES 512
 #define MAPPED_GIB 4
-#define PTE_TABLE 0x27	    /* present, writable, user, accessed */
-#define PTE_HUGE_PAGE 0xe7  /* and dirty, 2 MiB */
+#define PTE_TABLE 0x27	     /* present, writable, user, accessed */
+#define PTE_HUGE_PAGE 0xe7   /* and dirty, 2 MiB */
 #define EFER_LONG_MODE 0x501 /* enabled and active, with SYSCALL */
 
 extern const uint8_t guest_image[], guest_image_end[];

@@ -5,7 +5,8 @@
 #include "base/util.h"
 #include "kvm/vm.h"
 
-#define ADVICE "\nThis is a fault of l1dbench or of KVM: report it with the output of l1dbench doctor"
+#define ADVICE                                                                                     \
+	"\nThis is a fault of l1dbench or of KVM: report it with the output of l1dbench doctor"
 
 static const char *const exception_names[] = {
 	"#DE", "#DB", "NMI", "#BP", "#OF", "#BR", "#UD", "#NM", "#DF", NULL,

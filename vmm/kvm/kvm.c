@@ -25,7 +25,6 @@ static const struct feature {
 } features[] = {
 	[FEATURE_X2APIC] = { "x2APIC", CPUID_BIT(1, ecx, 21) },
 	[FEATURE_TSC_DEADLINE] = { "the TSC-deadline timer", CPUID_BIT(1, ecx, 24) },
-	[FEATURE_TSC_ADJUST] = { "IA32_TSC_ADJUST", CPUID_BIT(7, ebx, 1) },
 	[FEATURE_PCID] = { "PCIDs", CPUID_BIT(1, ecx, 17) },
 	[FEATURE_FLUSH_CMD] = { "IA32_FLUSH_CMD", CPUID_BIT(7, edx, 28) },
 	[FEATURE_IBRS_INTEL] = { "IBRS", CPUID_BIT(7, edx, 26) },
@@ -114,9 +113,10 @@ struct kvm *kvm_open(const char *path, struct error *err)
 			  "%s does not answer as KVM\nLoad kvm_intel or kvm_amd; or " TRY_EMULATOR,
 			  path);
 	else if (ioctl(kvm->fd, KVM_CHECK_EXTENSION, KVM_CAP_BINARY_STATS_FD) <= 0)
-		error_set(err, STATUS_UNAVAILABLE,
-			  "this KVM has no statistics file, so exits and flushes cannot be counted\n"
-			  "Boot Linux 5.15 or later; or " TRY_EMULATOR);
+		error_set(
+			err, STATUS_UNAVAILABLE,
+			"this KVM has no statistics file, so exits and flushes cannot be counted\n"
+			"Boot Linux 5.15 or later; or " TRY_EMULATOR);
 	else if (!read_cpuid(kvm, err))
 		return kvm;
 	kvm_close(kvm);

@@ -27,9 +27,10 @@ static int create_machine(struct vm *vm, const struct kvm *kvm, struct error *er
 	vm->run_bytes = run_bytes;
 	vm->fd = kvm_ioctl(kvm->fd, KVM_CREATE_VM, 0, err);
 	if (vm->fd < 0 && errno == EBUSY)
-		return unavailable(err, "/dev/kvm is busy: %s\n"
-					"Stop the other hypervisor (VirtualBox, VMware), or try an "
-					"emulated host: l1dbench-emulate amd run",
+		return unavailable(err,
+				   "/dev/kvm is busy: %s\n"
+				   "Stop the other hypervisor (VirtualBox, VMware), or try an "
+				   "emulated host: l1dbench-emulate amd run",
 				   err->text);
 	if (vm->fd < 0)
 		return -1;
@@ -53,8 +54,7 @@ static int create_vcpu(struct vcpu *vcpu, const struct kvm *kvm, struct error *e
 		return failure(err, "cannot map the vCPU's run area: %m");
 	vcpu->run = run;
 	vcpu->block = (void *)(vm->ram + GUEST_BLOCKS + vcpu->id * GUEST_PAGE_BYTES);
-	if (kvm_ioctl(vcpu->fd, KVM_SET_CPUID2, kvm->cpuid, err) ||
-	    vcpu_enter_long_mode(vcpu, err))
+	if (kvm_ioctl(vcpu->fd, KVM_SET_CPUID2, kvm->cpuid, err) || vcpu_enter_long_mode(vcpu, err))
 		return -1;
 	return kvm_ioctl(vcpu->fd, KVM_SET_MP_STATE, &runnable, err);
 }

@@ -49,7 +49,7 @@ struct vm {
 	struct device *devices[VM_MAX_DEVICES];
 	size_t device_count;
 	struct hooks before_entry;
-	struct hooks after_exit; /* to the VMM, except at the end of a block */
+	struct hooks after_exit;   /* to the VMM, except at the end of a block */
 	unsigned int patience_sec; /* a block that takes longer has hung */
 	atomic_bool closing;
 	unsigned int vcpu_count;

@@ -90,10 +90,9 @@ static int open_on(struct perf_evlist *list, struct counter_target target)
 
 	/* One by one, because only perf_evsel__open() takes NULL for "any CPU" in every version. */
 	perf_evlist__set_leader(list);
-	perf_evlist__for_each_evsel(list, evsel)
-		status = status ?: perf_evsel__open(evsel, cpus, threads);
-	perf_evlist__for_each_evsel(list, evsel)
-		status = status ?: perf_evsel__enable(evsel);
+	perf_evlist__for_each_evsel(list, evsel) status =
+		status ?: perf_evsel__open(evsel, cpus, threads);
+	perf_evlist__for_each_evsel(list, evsel) status = status ?: perf_evsel__enable(evsel);
 	perf_cpu_map__put(cpus);
 	perf_thread_map__put(threads);
 	return status;

@@ -28,7 +28,8 @@ static int lookup_tracepoint(struct event *event, struct error *err)
 	free(path);
 	close(tracefs);
 	if (!id)
-		return bad_usage(err, "this kernel has no tracepoint '%.64s'\nSee: perf list tracepoint",
+		return bad_usage(err,
+				 "this kernel has no tracepoint '%.64s'\nSee: perf list tracepoint",
 				 event->name);
 	event->type = PERF_TYPE_TRACEPOINT;
 	event->config = strtoull(id, NULL, 10);

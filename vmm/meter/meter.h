@@ -43,7 +43,7 @@ static inline int meter_read(struct meter *meter, struct reading *reading, struc
 static inline void meter_delete(struct meter *meter)
 {
 	if (meter)
-		meter->delete(meter);
+		meter->delete (meter);
 }
 
 #endif

@@ -26,10 +26,10 @@ static const char *miss_meaning(const struct host *host)
 	static const uint8_t replacement[] = { 0x2a, 0x2d, 0x3a, 0x3e, 0x3c, 0x3f, 0x45, 0x46, 0x3d,
 					       0x47, 0x4f, 0x56, 0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5,
 					       0xa6, 0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 };
-	static const uint8_t demand[] = { 0x8f, 0xcf, 0xad, 0xae, 0x97, 0x9a, 0xb7,
-					  0xba, 0xbf, 0xaa, 0xac, 0xb5, 0xbd, 0xc5, 0xc6 };
-	bool big_core = !host->amd && host->family == 6 &&
-			!CPU_ISSET(host->cpu, &host->cpus.efficiency);
+	static const uint8_t demand[] = { 0x8f, 0xcf, 0xad, 0xae, 0x97, 0x9a, 0xb7, 0xba,
+					  0xbf, 0xaa, 0xac, 0xb5, 0xbd, 0xc5, 0xc6 };
+	bool big_core =
+		!host->amd && host->family == 6 && !CPU_ISSET(host->cpu, &host->cpus.efficiency);
 
 	if (host->amd && host->family >= 0x17)
 		return "requests from L1D to L2";
@@ -102,7 +102,8 @@ void pmu_open(struct pmu *pmu, const struct host *host)
 		lacking += try_event(pmu, host, &event);
 	}
 	if (lacking == MAX_EVENTS)
-		set_absent(pmu, hardware_events, MAX_EVENTS, "this host exposes no hardware counters");
+		set_absent(pmu, hardware_events, MAX_EVENTS,
+			   "this host exposes no hardware counters");
 	if (!pmu->event_count)
 		return;
 	pmu->meter = counters_open(pmu->events, pmu->event_count, pmu->target, &err);

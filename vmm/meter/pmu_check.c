@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tries a counter on loops whose counts are known. Virtual PMUs can open and then count nonsense. */
+/* Tries a counter on loops whose counts are known. Virtual PMUs can open and then count nonsense.
+ */
 #include <math.h>
 
 #include "cache/chain.h"
@@ -37,7 +38,8 @@ static int count_per_turn(struct meter *meter, const struct event *event,
 			return -1;
 		if (after.total[TALLY_UNCOUNTED_NS] == before.total[TALLY_UNCOUNTED_NS])
 			*least = fmin(*least,
-				      (after.total[event->tally] - before.total[event->tally]) / TURNS);
+				      (after.total[event->tally] - before.total[event->tally]) /
+					      TURNS);
 	}
 	if (isnan(*least))
 		return unavailable(err,
@@ -56,10 +58,11 @@ static int expect(struct meter *meter, const struct event *event,
 	if (count_per_turn(meter, event, loop, chain, &count, err))
 		return -1;
 	if (count < low || count > high)
-		return unavailable(err,
-				   "the %s counter cannot be trusted: it gave %.2f for each turn of "
-				   "a loop that takes %g to %g",
-				   event->name, count, low, high);
+		return unavailable(
+			err,
+			"the %s counter cannot be trusted: it gave %.2f for each turn of "
+			"a loop that takes %g to %g",
+			event->name, count, low, high);
 	return 0;
 }
 
@@ -76,7 +79,7 @@ int pmu_check(struct meter *meter, const struct event *event, const struct l1d *
 
 	too_big = chain_new(4 * l1d->bytes / LINE_BYTES, CHAIN_STRIDE_BYTES, 1);
 	status = expect(meter, event, spin, NULL, 0, 0.05, err) ?:
-		 expect(meter, event, chase, &too_big, 0.5, 4, err);
+			 expect(meter, event, chase, &too_big, 0.5, 4, err);
 	chain_delete(&too_big);
 	return status;
 }

@@ -25,7 +25,8 @@ static void close_fd(int *fd)
 
 static int parse_bpf(struct mitigation *self, const char *argument, struct error *err)
 {
-	*(struct bpf_state *)self->state = (struct bpf_state){ .map = -1, .program = -1, .link = -1 };
+	*(struct bpf_state *)self->state =
+		(struct bpf_state){ .map = -1, .program = -1, .link = -1 };
 	return 0;
 }
 

@@ -133,8 +133,9 @@ int bpf_flush_load(int map_fd, size_t buffer_bytes, struct error *err)
 	fd = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "l1dbench_flush", "GPL", program.code,
 			   program.length, NULL);
 	if (fd < 0)
-		return unavailable(err, "the kernel refuses our BPF program: %s\nIt takes root, or "
-					"CAP_BPF and CAP_PERFMON, and CONFIG_BPF_EVENTS",
+		return unavailable(err,
+				   "the kernel refuses our BPF program: %s\nIt takes root, or "
+				   "CAP_BPF and CAP_PERFMON, and CONFIG_BPF_EVENTS",
 				   strerror(errno));
 	return fd;
 }

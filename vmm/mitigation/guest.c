@@ -82,13 +82,14 @@ static int probe_eviction(struct mitigation *self, struct error *err)
 	vm->vcpus[0].block->set_lines = chain.lines;
 	for (int i = 0; !status && i < PROBES; i++) {
 		status = time_walk(vm->vcpus, 0, &warm, err) ?:
-			 time_walk(vm->vcpus, self->type->guest_flags, &flushed, err);
+				 time_walk(vm->vcpus, self->type->guest_flags, &flushed, err);
 		extra[i] = flushed - warm;
 	}
 	vm_delete(vm);
 	if (status)
 		return -1;
-	return evict_judge(stats_median(extra, PROBES) / latency_penalty(&latency) / chain.lines, err);
+	return evict_judge(stats_median(extra, PROBES) / latency_penalty(&latency) / chain.lines,
+			   err);
 }
 
 static int probe_loads(struct mitigation *self, struct error *err)
@@ -108,7 +109,8 @@ static int probe_msr(struct mitigation *self, struct error *err)
 	if (host_require_native_guest(host, err))
 		return -1;
 	if (kvm_require(host->kvm, FEATURE_FLUSH_CMD, err))
-		return unavailable(err, "%s\nThat takes a CPU with flush_l1d, and Linux 6.4", err->text);
+		return unavailable(err, "%s\nThat takes a CPU with flush_l1d, and Linux 6.4",
+				   err->text);
 	return probe_eviction(self, err);
 }
 

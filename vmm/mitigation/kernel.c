@@ -32,7 +32,8 @@ static int parse_kernel(struct mitigation *self, const char *argument, struct er
 
 static int probe_kernel(struct mitigation *self, struct error *err)
 {
-	char *mode = self->where->host->backend == BACKEND_VMX ? sysfile_text(KVM_FLUSH_PATH) : NULL;
+	char *mode =
+		self->where->host->backend == BACKEND_VMX ? sysfile_text(KVM_FLUSH_PATH) : NULL;
 	int status;
 
 	if (!mode)
@@ -41,8 +42,9 @@ static int probe_kernel(struct mitigation *self, struct error *err)
 		status = unavailable(err, "KVM's flush reads 'not required': this CPU is free of "
 					  "L1TF, or the hypervisor underneath flushes");
 	else if (streq(mode, "EPT disabled"))
-		status = unavailable(err, "KVM's flush reads 'EPT disabled', and KVM does not flush "
-					  "then\nLoad kvm_intel with ept=1");
+		status =
+			unavailable(err, "KVM's flush reads 'EPT disabled', and KVM does not flush "
+					 "then\nLoad kvm_intel with ept=1");
 	else
 		status = switch_probe(self, err);
 	if (!status && !has_flush_instruction())
@@ -57,7 +59,8 @@ static void annotate_kernel(const struct mitigation *self, struct row *row)
 
 	json_object_set_new(row->params, "baseline", json_string(state->values[0]));
 	if (mitigation_has(self, TRAIT_OWN_LOADS))
-		strings_add(&row->notes, "This CPU lacks IA32_FLUSH_CMD, so KVM flushes in software.");
+		strings_add(&row->notes,
+			    "This CPU lacks IA32_FLUSH_CMD, so KVM flushes in software.");
 }
 
 #define KERNEL_FLUSH                                                                               \

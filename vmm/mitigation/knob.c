@@ -23,7 +23,8 @@ static int parse_knob(struct mitigation *self, const char *argument, struct erro
 	state->values[0] = xasprintf("%.*s", (int)(comma - equals - 1), equals + 1);
 	state->values[1] = xstrdup(comma + 1);
 	if (streq(state->values[0], state->values[1]))
-		return bad_usage(err, "both values are '%.64s'\nFor a null control, use --flush none",
+		return bad_usage(err,
+				 "both values are '%.64s'\nFor a null control, use --flush none",
 				 state->values[0]);
 
 	resolved = realpath(state->path, NULL);
@@ -39,7 +40,8 @@ static int probe_knob(struct mitigation *self, struct error *err)
 	char *value;
 
 	if (access(state->path, F_OK) && errno != EACCES)
-		return bad_usage(err, "knob: %s: %m\nIs its module loaded, and its file system mounted?",
+		return bad_usage(err,
+				 "knob: %s: %m\nIs its module loaded, and its file system mounted?",
 				 state->path);
 	value = setting_read(state->path, err);
 	if (!value)

@@ -5,9 +5,10 @@
 #include <stdlib.h>
 
 const struct mitigation_type *const mitigation_types[] = {
-	&model_flush,	&kernel_flush, &kernel_cond_flush, &guest_msr_flush, &bpf_flush,
-	&vmm_flush,	&guest_flush,  &knob_switch,	   &no_flush,	     &delay_control,
-	&guest_kpti,	&guest_ibrs,   &gang_scheduling,   NULL,
+	&model_flush,	  &kernel_flush,  &kernel_cond_flush, &guest_msr_flush,
+	&bpf_flush,	  &vmm_flush,	  &guest_flush,	      &knob_switch,
+	&no_flush,	  &delay_control, &guest_kpti,	      &guest_ibrs,
+	&gang_scheduling, NULL,
 };
 
 static const struct mitigation_type *find_type(const char *text, enum role role, struct error *err)
@@ -26,7 +27,8 @@ static const struct mitigation_type *find_type(const char *text, enum role role,
 	if (role == ROLE_FLUSH)
 		strings_add(&names, "auto");
 	if (!found) {
-		error_set(err, STATUS_USAGE, "unknown %s '%s'; the nearest is '%s'\nSee: l1dbench list",
+		error_set(err, STATUS_USAGE,
+			  "unknown %s '%s'; the nearest is '%s'\nSee: l1dbench list",
 			  role == ROLE_FLUSH ? "flush method" : "mitigation", name,
 			  strings_nearest(&names, name));
 	} else if (!(found->roles & role)) {
@@ -53,7 +55,7 @@ struct mitigation *mitigation_new(const char *text, enum role role,
 		return NULL;
 	}
 	self = xcalloc(1, sizeof(*self));
-	*self = (struct mitigation){ type, xstrdup(text), type->traits, where };
+	*self = (struct mitigation){ type, xstrdup(text), role, type->traits, where };
 	self->state = xcalloc(1, type->state_bytes);
 	if (!type->parse || !type->parse(self, colon ? colon + 1 : NULL, err))
 		return self;
@@ -75,7 +77,11 @@ void mitigation_delete(struct mitigation *self)
 
 int mitigation_works(struct mitigation *self, struct error *err)
 {
-	if (!self->probed && self->type->probe && !self->type->probe(self, &self->verdict))
+	const struct host *host = self->where->host;
+
+	if (!host->kvm && self->type->sites & ~SITE_VMM)
+		self->verdict = host->kvm_error;
+	else if (!self->probed && self->type->probe && !self->type->probe(self, &self->verdict))
 		self->verdict.status = STATUS_OK;
 	self->probed = true;
 	if (self->verdict.status == STATUS_OK)
@@ -90,20 +96,22 @@ int mitigation_reaches(const struct mitigation *self, unsigned int sites, struct
 	const char *name = self->type->name;
 
 	if (missing & SITE_VMM)
-		return unavailable(err,
-				   "'%s' reaches only entries from the VMM, and this workload stays "
-				   "in KVM",
-				   name);
+		return unavailable(
+			err,
+			"'%s' reaches only entries from the VMM, and this workload stays "
+			"in KVM",
+			name);
 	if (missing & SITE_KVM)
 		return unavailable(err, "'%s' needs VM entries, and this workload has none", name);
 	if (missing & SITE_GUEST)
-		return unavailable(err,
-				   "'%s' reaches only exits that the guest can follow with a flush, "
-				   "and this workload has none",
-				   name);
+		return unavailable(
+			err,
+			"'%s' reaches only exits that the guest can follow with a flush, "
+			"and this workload has none",
+			name);
 	if (missing & SITE_SYSCALL)
-		return unavailable(err, "'%s' acts on system calls, so it needs the workload syscall",
-				   name);
+		return unavailable(
+			err, "'%s' acts on system calls, so it needs the workload syscall", name);
 	return 0;
 }
 

@@ -21,14 +21,14 @@ enum site {
 enum role { ROLE_FLUSH = 1 << 0, ROLE_WITH = 1 << 1 };
 
 enum trait {
-	TRAIT_EVERY_ENTRY = 1 << 0,	/* so the counts can confirm that it ran */
-	TRAIT_KVM_FLUSH = 1 << 1,	/* it switches KVM's own flush */
-	TRAIT_OWN_LOADS = 1 << 2,	/* it flushes by reading, and so misses */
-	TRAIT_SELF_TIMED = 1 << 3,	/* it can time itself */
-	TRAIT_BEFORE_ADVANCE = 1 << 4,	/* it runs before KVM's timer-advance spin */
-	TRAIT_VM_PER_ARM = 1 << 5,	/* once on, it changes a VM for good */
-	TRAIT_SIBLING = 1 << 6,		/* it needs a second vCPU, on the same core if possible */
-	TRAIT_UNCOUNTED = 1 << 7,	/* only --proof can tell that it ran */
+	TRAIT_EVERY_ENTRY = 1 << 0,    /* so the counts can confirm that it ran */
+	TRAIT_KVM_FLUSH = 1 << 1,      /* it switches KVM's own flush */
+	TRAIT_OWN_LOADS = 1 << 2,      /* it flushes by reading, and so misses */
+	TRAIT_SELF_TIMED = 1 << 3,     /* it can time itself */
+	TRAIT_BEFORE_ADVANCE = 1 << 4, /* it runs before KVM's timer-advance spin */
+	TRAIT_VM_PER_ARM = 1 << 5,     /* once on, it changes a VM for good */
+	TRAIT_SIBLING = 1 << 6,	       /* it needs a second vCPU, on the same core if possible */
+	TRAIT_UNCOUNTED = 1 << 7,      /* only --proof can tell that it ran */
 };
 
 /* What the mitigations of one run share. */
@@ -42,6 +42,7 @@ struct circumstances {
 struct mitigation {
 	const struct mitigation_type *type;
 	char *name; /* as rows have it */
+	enum role role;
 	unsigned int traits;
 	const struct circumstances *where;
 	bool on;

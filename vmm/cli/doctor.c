@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* l1dbench doctor: what this host can measure, and how to get the rest. */
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/sysfile.h"
+#include "cli/commands.h"
+#include "cli/survey.h"
+#include "experiment/trial.h"
+#include "mitigation/switch.h"
+#include "report/host.h"
+
+#define WATCH_NS (200 * NS_PER_MS)
+
+static const struct usage usage = {
+	"doctor [--cpu N]",
+	"Says what this host can measure, and how to get the rest. Changes nothing.",
+};
+
+static void heading(struct page *page, const char *text)
+{
+	page_gap(page);
+	page_text(page, STYLE_HEADING, "%s", text);
+}
+
+static void verdict(struct page *page, const char *name, const char *why_not)
+{
+	page_item(page, why_not ? STYLE_WARNING : STYLE_PLAIN, "%s: %s", name, why_not ?: "yes");
+}
+
+static bool check_kvm(struct page *page, const struct host *host)
+{
+	struct error err = host->kvm_error;
+	struct vm *vm = host->kvm ? vm_new(host->kvm, 1, &host->cpu, &err) : NULL;
+	bool boots = vm;
+
+	vm_delete(vm);
+	heading(page, "KVM");
+	verdict(page, "our guest boots", boots ? NULL : err.text);
+	for (const struct workload *workload = workloads; boots && workload->name; workload++)
+		if (workload_check(workload, host, &err))
+			verdict(page, workload->name, err.text);
+	return boots;
+}
+
+static void check_mitigations(struct page *page, struct session *session, enum role role)
+{
+	heading(page, role == ROLE_FLUSH ? "Flush methods" : "Second mitigations");
+	for (const struct mitigation_type *const *type = mitigation_types; *type; type++) {
+		bool works;
+		char *answer;
+
+		if ((*type)->roles != role)
+			continue;
+		answer = survey_mitigation(session, *type, &works);
+		verdict(page, (*type)->name, works ? NULL : answer);
+		free(answer);
+	}
+}
+
+static void check_counters(struct page *page, const struct pmu *pmu)
+{
+	heading(page, "Counters");
+	verdict(page, "cycles", pmu->absent[TALLY_CYCLES]);
+	verdict(page, "instructions", pmu->absent[TALLY_INSTRUCTIONS]);
+	verdict(page, "L1D load misses", pmu->absent[TALLY_MISSES]);
+	if (pmu->absent[TALLY_MISSES])
+		page_item(
+			page, STYLE_PLAIN,
+			"Without them, a working set still gives lines lost, and l1dbench reproduce "
+			"--model gives modelled misses.");
+	else
+		page_item(page, STYLE_PLAIN, "Here a miss means %s.", pmu->miss_meaning);
+	if (pmu->meter && pmu->target.cpu < 0)
+		page_item(page, STYLE_WARNING,
+			  "They cover our thread alone. For the whole CPU, run as root or: sysctl "
+			  "kernel.perf_event_paranoid=0");
+}
+
+static void add_advice(const struct host *host, struct strings *advice)
+{
+	char *mode = host->backend == BACKEND_VMX ? sysfile_text(KVM_FLUSH_PATH) : NULL;
+	char *governor = sysfile_text(CPU_SYSFS "/cpu%d/cpufreq/scaling_governor", host->cpu);
+	struct load before, after;
+
+	if (mode && (streq(mode, "cond") || streq(mode, "always")))
+		strings_add_once(
+			advice,
+			"KVM's own flush is '%s', so it flushes in the off arm of any other "
+			"method. As root, --allow-host-changes sets that aside.",
+			mode);
+	if (governor && !streq(governor, "performance"))
+		strings_add_once(
+			advice,
+			"The governor is %s. For a steady clock: cpupower -c %d frequency-set "
+			"-g performance",
+			governor, host->cpu);
+	if (!CPU_ISSET(host->cpu, &host->cpus.isolated))
+		strings_add_once(advice,
+				 "CPU %d is not isolated. For quiet timers, boot with isolcpus=%d.",
+				 host->cpu, host->cpu);
+	if (host->platform == PLATFORM_NESTED)
+		strings_add(advice, "This host is itself a VM, so its exits cost more than on bare "
+				    "metal, and its neighbours cannot be seen.");
+	load_read(&host->cpu, 1, &before);
+	sleep_until(now_ns() + WATCH_NS);
+	load_read(&host->cpu, 1, &after);
+	if (after.sibling_ns - before.sibling_ns > WATCH_NS / 5.0)
+		strings_add_once(advice,
+				 "The SMT sibling of CPU %d is busy, and it shares the L1D.",
+				 host->cpu);
+	free(mode);
+	free(governor);
+}
+
+static int view_doctor(struct page *page, struct session *session)
+{
+	struct strings *advice = &session->result->warnings;
+	bool boots;
+
+	print_header(page, session->result, "what this host can measure");
+	boots = check_kvm(page, &session->host);
+	if (boots) {
+		check_mitigations(page, session, ROLE_FLUSH);
+		check_mitigations(page, session, ROLE_WITH);
+	}
+	check_counters(page, &session->pmu);
+
+	add_advice(&session->host, advice);
+	if (advice->count)
+		heading(page, "What may spoil a measurement");
+	for (size_t i = 0; i < advice->count; i++)
+		page_item(page, STYLE_WARNING, "%s", advice->item[i]);
+	page_gap(page);
+	page_text(page, STYLE_PLAIN,
+		  "What this host lacks can be counted, though not timed, on an emulated one: "
+		  "l1dbench-emulate intel|amd run");
+	return boots ? STATUS_OK : STATUS_UNAVAILABLE;
+}
+
+int command_doctor(int argc, char **argv, struct error *err)
+{
+	return survey(argc, argv, &usage, view_doctor, err);
+}

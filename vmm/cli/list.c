@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* l1dbench list: the workloads and mitigations, and which of them this host has. */
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "cli/survey.h"
+#include "experiment/trial.h"
+#include "report/grid.h"
+
+static const struct usage usage = {
+	"list [--cpu N]",
+	"Lists the workloads and the mitigations, and which work on this host.",
+};
+
+static void list_workloads(struct page *page, struct session *session)
+{
+	struct grid grid = { "llll" };
+	struct error err;
+
+	grid_line(&grid, STYLE_HEADING, "workload", "an operation", "exits", "here");
+	for (const struct workload *workload = workloads; workload->name; workload++) {
+		const struct mitigation *flush = NULL;
+		bool runs = !workload_check(workload, &session->host, &err);
+
+		if (runs)
+			flush = plan_auto_flush(session, workload, &err);
+		grid_line(&grid, STYLE_PLAIN, workload->name, workload->summary, workload->exits,
+			  flush ? flush->name :
+			  runs	? "none" :
+				  "no");
+	}
+	grid_print(page, &grid);
+	page_gap(page);
+	page_text(
+		page, STYLE_PLAIN,
+		"exits: for each operation on stock KVM; * means fewer, or none, with APICv, AVIC or "
+		"EPT. here: the method that --flush auto takes without leave to change the host; "
+		"'none' if only --flush none runs; 'no' if it cannot run, for which see l1dbench "
+		"doctor.");
+}
+
+static void list_aliases(struct page *page)
+{
+	struct grid grid = { "ll" };
+
+	grid_line(&grid, STYLE_HEADING, "workload", "other names, as in kvm-unit-tests");
+	for (const struct workload *workload = workloads; workload->name; workload++)
+		if (workload->aliases)
+			grid_line(&grid, STYLE_PLAIN, workload->name, workload->aliases);
+	page_gap(page);
+	grid_print(page, &grid);
+}
+
+static void list_mitigations(struct page *page, struct session *session, enum role role)
+{
+	struct grid grid = { "lll" };
+
+	grid_line(&grid, STYLE_HEADING, role == ROLE_FLUSH ? "--flush" : "--with", "what runs",
+		  "here");
+	for (const struct mitigation_type *const *each = mitigation_types; *each; each++) {
+		const struct mitigation_type *type = *each;
+		char *name, *answer;
+		bool works;
+
+		if (!(type->roles & role))
+			continue;
+		name = xasprintf("%s%s%s", type->name, type->argument ? ":" : "",
+				 type->argument ?: "");
+		answer = survey_mitigation(session, type, &works);
+		grid_line(&grid, STYLE_PLAIN, name, type->summary,
+			  works					 ? "yes" :
+			  strstr(answer, "--allow-host-changes") ? "root" :
+								   "no");
+		free(answer);
+		free(name);
+	}
+	page_gap(page);
+	grid_print(page, &grid);
+}
+
+static int view_list(struct page *page, struct session *session)
+{
+	list_workloads(page, session);
+	list_aliases(page);
+	list_mitigations(page, session, ROLE_FLUSH);
+	list_mitigations(page, session, ROLE_WITH);
+	page_gap(page);
+	page_text(page, STYLE_PLAIN, "root: as root, with --allow-host-changes.");
+	return STATUS_OK;
+}
+
+int command_list(int argc, char **argv, struct error *err)
+{
+	return survey(argc, argv, &usage, view_list, err);
+}

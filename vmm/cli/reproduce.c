@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* l1dbench reproduce: the 25 us timer experiment, on this host or in the cache model. */
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/measure.h"
+#include "workload/workload.h"
+
+#define LAUNCHER "l1dbench-emulate"
+
+static const struct usage usage = {
+	"reproduce [--model] [OPTIONS]",
+	"Repeats Thomas Gleixner's measurement of May 2018, a guest with a 25us\n"
+	"timer, and prints his figures beside this host's.",
+};
+
+static int ignore(void *target, const char *value, struct error *err)
+{
+	return 0;
+}
+
+static const struct option_row model_option[] = {
+	{ "model", NULL,
+	  "count misses in a modelled cache, on an\nemulated host; takes " LAUNCHER "'s\n"
+	  "options too, such as --kernel and --l1d",
+	  ignore },
+	{ NULL },
+};
+
+static bool has_argument(char **argv, const char *word)
+{
+	while (*++argv)
+		if (streq(*argv, word))
+			return true;
+	return false;
+}
+
+/* It is beside us when installed, and in scripts/ in a checkout. Returns only if that fails. */
+static int run_in_model(int argc, char **argv, struct error *err)
+{
+	char *self = realpath("/proc/self/exe", NULL);
+	const char *here = self ? dirname(self) : ".";
+	char *installed = xasprintf("%s/" LAUNCHER, here);
+	char *in_checkout = xasprintf("%s/../scripts/" LAUNCHER, here);
+	char **words = xcalloc(argc + 3, sizeof(*words));
+
+	words[0] = LAUNCHER;
+	words[1] = "model";
+	memcpy(words + 2, argv, argc * sizeof(*words));
+	execv(installed, words);
+	if (!access(in_checkout, X_OK) && !setenv("BUILD", here, 1))
+		execv(in_checkout, words);
+	execvp(LAUNCHER, words);
+	error_set(err, STATUS_UNAVAILABLE,
+		  "cannot run " LAUNCHER ": %m\n--model needs the whole package or a checkout, not "
+		  "the static binary alone");
+	free(words);
+	free(in_checkout);
+	free(installed);
+	free(self);
+	return -1;
+}
+
+static int run_workload(struct session *session, struct spec *spec, const char *name,
+			struct error *err)
+{
+	spec->workload_count = 0;
+	spec_add_workload(spec, workload_find(name, err));
+	return experiment_run(session, err);
+}
+
+static bool timer_served(const struct result *result)
+{
+	for (size_t i = 0; i < result->row_count; i++)
+		if (result->rows[i]->status == ROW_OK && !row_misses_periods(result->rows[i]))
+			return true;
+	return false;
+}
+
+static int reproduce(struct spec *spec, struct output *output, struct error *err)
+{
+	struct session *session = session_open(spec, "reproduce", err);
+	int status;
+
+	if (!session)
+		return -1;
+	status = run_workload(session, spec, "timer", err);
+	if (!status && !session->result->interrupted && !timer_served(session->result))
+		status = run_workload(session, spec, "timer-user", err);
+	status = status ?: measure_finish(session, output, err);
+	session_close(session);
+	return status;
+}
+
+int command_reproduce(int argc, char **argv, struct error *err)
+{
+	struct output output = { 0 };
+	struct spec spec;
+	const struct option_group groups[] = {
+		{ model_option, NULL },	 { flush_options, &spec },    { round_options, &spec },
+		{ loop_options, &spec }, { output_options, &output }, { NULL },
+	};
+	int status;
+
+	if (has_argument(argv, "--model") && !has_argument(argv, "--help") &&
+	    !has_argument(argv, "-h") && !host_is_disposable())
+		return run_in_model(argc, argv, err);
+	if (has_argument(argv, "--model") && host_platform() == PLATFORM_EMULATED)
+		return bad_usage(err, "this emulated host has no cache model\n"
+				      "Run: " LAUNCHER " model reproduce");
+	spec_init(&spec);
+	status = options_parse(argc, argv, &usage, groups, NULL, err);
+	if (status)
+		status = MIN(status, STATUS_OK);
+	else
+		status = measure_prepare(&spec, &output, err) ?: reproduce(&spec, &output, err);
+	spec_free(&spec);
+	return status;
+}

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* l1dbench restore: puts back the host settings that a killed run left changed. */
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "host/journal.h"
+#include "host/setting.h"
+
+static const struct usage usage = {
+	"restore",
+	"Puts back any host setting that a killed run left changed. Needs root.",
+};
+
+int command_restore(int argc, char **argv, struct error *err)
+{
+	int status = options_parse(argc, argv, &usage, &(struct option_group){ NULL }, NULL, err);
+	struct strings done = { 0 }, failed = { 0 };
+
+	if (status)
+		return MIN(status, STATUS_OK);
+	status = settings_restore_stale(&done, &failed, err);
+	for (size_t i = 0; i < done.count; i++)
+		puts(done.item[i]);
+	for (size_t i = 0; i < failed.count; i++)
+		fprintf(stderr, "l1dbench: %s\n", failed.item[i]);
+	if (failed.count)
+		status = failure(
+			err, "not every setting is back\nRun as root; the old values stay in %s",
+			journal_directory);
+	else if (!status && !done.count)
+		puts("Nothing to restore.");
+	journal_unlock();
+	strings_free(&done);
+	strings_free(&failed);
+	return status;
+}

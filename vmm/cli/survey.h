@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What list and doctor share: a look at the host that changes nothing on it. */
+#ifndef CLI_SURVEY_H
+#define CLI_SURVEY_H
+
+#include "cli/output.h"
+#include "experiment/session.h"
+
+typedef int survey_view(struct page *page, struct session *session);
+
+/* Parses --cpu, opens a session and shows it. Gives the view's exit status. */
+int survey(int argc, char **argv, const struct usage *usage, survey_view *view, struct error *err);
+
+/* Whether the type can be used here, in one or more sentences. The caller frees it. */
+char *survey_mitigation(struct session *session, const struct mitigation_type *type, bool *works);
+
+#endif

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Gives a row its parameters, and the notes and details that are known before it runs. */
+#include "base/units.h"
+#include "experiment/trial.h"
+
+static void set_number(struct row *row, const char *name, uint64_t value)
+{
+	json_object_set_new(row->params, name, json_integer(value));
+}
+
+static void set_params(const struct trial *trial, struct row *row)
+{
+	const struct l1d *l1d = &trial->host->l1d;
+	const struct spec *spec = trial->spec;
+
+	if (!trial_is(trial, WORKLOAD_NO_GUEST_SET) || trial->guest_set_bytes)
+		set_number(row, "working_set_bytes", trial->guest_set_bytes);
+	set_number(row, "host_working_set_bytes", trial->host_set_bytes);
+	if (spec->dirty)
+		json_object_set_new(row->params, "dirty", json_true());
+	if (trial->period_ns)
+		set_number(row, "period_ns", trial->period_ns);
+	if (spec->halt_poll_ns != KVM_DEFAULT && !trial_is(trial, WORKLOAD_NO_GUEST))
+		set_number(row, "halt_poll_ns", spec->halt_poll_ns);
+	if (spec->rate_per_sec)
+		set_number(row, "rate_per_sec", spec->rate_per_sec);
+	if (trial_is(trial, WORKLOAD_PARALLEL))
+		set_number(row, "vcpus", spec->vcpus);
+	if (trial->host->platform == PLATFORM_MODEL)
+		json_object_set_new(row->params, "model_l1d",
+				    json_sprintf("%s,%u,%u", format_size(l1d->bytes).text,
+						 l1d->ways, l1d->line_bytes));
+}
+
+static void describe_counters(const struct trial *trial, struct row *row)
+{
+	const struct pmu *pmu = &trial->session->pmu;
+	bool whole_cpu = pmu->target.cpu >= 0;
+
+	if (trial->spec->event)
+		json_object_set_new(row->details, "event", json_text(trial->spec->event));
+	if (!pmu->meter)
+		return;
+	json_object_set_new(row->details, "counters",
+			    json_pack("{ss ss ss}", "scope", whole_cpu ? "cpu" : "thread",
+				      "miss_event", pmu->miss_event, "miss_meaning",
+				      pmu->miss_meaning));
+	if (!whole_cpu)
+		strings_add(
+			&row->notes,
+			"The counters cover our own threads, not the whole CPU, so they miss what "
+			"runs while a vCPU sleeps. Root, or kernel.perf_event_paranoid=0, counts "
+			"the CPU.");
+	else if (trial->vcpus > 1)
+		strings_add(&row->notes,
+			    "With several vCPUs, the counters cover the first one's CPU.");
+}
+
+static void describe_mitigation(const struct mitigation *mitigation, struct row *row)
+{
+	if (mitigation && mitigation->type->annotate)
+		mitigation->type->annotate(mitigation, row);
+}
+
+void trial_annotate(const struct trial *trial)
+{
+	const struct fixture *fixture = trial->workload->fixture;
+	bool stays_in_kvm = !(trial->workload->sites & SITE_VMM);
+	struct row *row = trial->row;
+
+	set_params(trial, row);
+	if (fixture && fixture->annotate)
+		fixture->annotate(trial, row);
+	describe_mitigation(trial->flush, row);
+	describe_mitigation(trial->with, row);
+	describe_counters(trial, row);
+
+	if (mitigation_has(trial->flush, TRAIT_UNCOUNTED))
+		json_object_set_new(row->details, "proof",
+				    json_text(trial->spec->proof ?: "unverified"));
+	if (mitigation_has(trial->with, TRAIT_UNCOUNTED))
+		strings_add(&row->notes,
+			    "The --with knob is unverified: nothing counted its firings.");
+	if (trial->host->backend == BACKEND_PVM && trial->subject == &vm_subject &&
+	    (stays_in_kvm || trial->guest_set_bytes))
+		strings_add(&row->notes,
+			    "PVM emulates a guest's ring 0, so time spent in the guest, "
+			    "on its working set too, is the emulator's.");
+}
+
+void trial_abandon(const struct trial *trial, const struct error *why)
+{
+	struct row *row = trial->row;
+
+	row_abandon(row, why->status == STATUS_FAILED ? ROW_FAILED : ROW_SKIPPED, why->text);
+	strings_free(&row->notes);
+	json_object_clear(row->details);
+}

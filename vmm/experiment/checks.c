@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Checks by the counts that the arms are what the row will call them. */
+#include "experiment/trial.h"
+
+#define OFF_ARM_LIMIT 0.05
+
+/*
+ * A host with L1TF boots in "cond", and so flushes after every KVM_RUN already. Our flush would
+ * then be a second one, with no refills to pay for.
+ */
+static int check_off_arm(struct trial *trial, const struct block *off, const double *total,
+			 struct error *err)
+{
+	double flushes = total[TALLY_KVM_FLUSHES] - off->own_entries;
+	double share = flushes / fmax(total[TALLY_EXITS] - off->own_entries, 1);
+	const struct spec *spec = trial->spec;
+
+	if (share <= OFF_ARM_LIMIT || streq(trial->flush->type->kind, "control") ||
+	    mitigation_has(trial->flush, TRAIT_KVM_FLUSH) ||
+	    mitigation_has(trial->with, TRAIT_KVM_FLUSH))
+		return 0;
+	/* Rounds that are in the row already had KVM as it was, and that was quiet enough. */
+	trial->silence_kvm = spec->may_change_host && !spec->baseline_cond;
+	return unavailable(err,
+			   "KVM already flushes %.0f%% of the entries with the flush off, so this "
+			   "would price a second flush\n%s: l1dbench run %s --flush %s "
+			   "--allow-host-changes",
+			   fmin(100 * share, 100),
+			   spec->baseline_cond ? "Without --baseline cond" :
+						 "As root, with no other VM running",
+			   trial->workload->name, trial->flush->name);
+}
+
+static int check_on_arm(const struct trial *trial, const struct block *on, const double *total,
+			struct error *err)
+{
+	double flushes = total[TALLY_KVM_FLUSHES] + total[TALLY_FIRINGS];
+
+	if (mitigation_has(trial->flush, TRAIT_EVERY_ENTRY) && flushes < total[TALLY_EXITS] / 2)
+		return unavailable(err,
+				   "the flush is switched on but does not run: %.0f flushes were "
+				   "counted for %.0f exits",
+				   flushes, total[TALLY_EXITS]);
+	if (trial->flush->type->sites & SITE_GUEST && on->value[METRIC_EXITS_PER_OP] < NOT_AN_EXIT)
+		return unavailable(err,
+				   "by KVM's count the operation does not exit here, so '%s' would "
+				   "flush where KVM would not",
+				   trial->flush->name);
+	return 0;
+}
+
+int trial_check_counts(struct trial *trial, const struct block *blocks,
+		       const struct reading *counts, struct error *err)
+{
+	return check_off_arm(trial, &blocks[ARM_OFF], counts[ARM_OFF].total, err) ?:
+		       check_on_arm(trial, &blocks[ARM_ON], counts[ARM_ON].total, err);
+}

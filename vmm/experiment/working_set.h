@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The lines that the guest and the VMM touch between exits, and how many of them were lost. */
+#ifndef EXPERIMENT_WORKING_SET_H
+#define EXPERIMENT_WORKING_SET_H
+
+#include "cache/chain.h"
+#include "cache/latency.h"
+#include "experiment/trial.h"
+
+struct working_set {
+	struct chain host;
+	bool dirty, timed;
+	struct stopwatch time;
+	struct latency latency;
+};
+
+static inline uint64_t lines_of(uint64_t bytes)
+{
+	return howmany(bytes, LINE_BYTES);
+}
+
+/* Adds the walk of the VMM's lines to the hooks, if it has any. */
+void working_set_open(struct working_set *set, const struct trial *trial, struct hooks *hooks);
+void working_set_close(struct working_set *set);
+
+/* The guest may be NULL. */
+void working_set_prepare(struct working_set *set, const struct block *block);
+void working_set_finish(const struct working_set *set, const struct guest_block *guest,
+			struct block *block);
+
+#endif
