@@ -109,7 +109,7 @@ test_unlike_settings() {
 
 test_a_param_at_its_default_matches_none() {
 	pio old.json 4000 600
-	pio new.json 4000 600 '.results[0].params = {working_set_bytes: 0, dirty: false}'
+	pio new.json 4000 600 '.results[0].params = {working_set_bytes: 0, dirty: false, baseline: "never"}'
 	expect 0 l1dbench compare old.json new.json
 }
 

@@ -82,6 +82,15 @@ test_interrupted_run_says_so() {
 	done
 }
 
+test_report_shows_what_run_showed() {
+	need_kvm
+	for format in text json csv benchstat markdown; do
+		expect 0 l1dbench run pio timer-user --flush vmm --time 20ms --rounds 3 --spacing 0 \
+			--format $format -o run.json
+		l1dbench report run.json --format $format | diff out -
+	done
+}
+
 test_cycles() {
 	expect 0 l1dbench report "$SAMPLE" --unit cycles
 	has out 'pio vmm 1.00 0/1.00 8200 9400 \+1200 \+-60 \(\+14.6%\).* Times are in TSC cycles'

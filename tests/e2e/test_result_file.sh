@@ -6,7 +6,6 @@
 
 # The files in tests/results are what released versions wrote. Add to them; never change one.
 test_every_kept_file_opens_whole() {
-	shopt -s nullglob
 	for file in "$ROOT"/tests/results/*.json "$SAMPLE"; do
 		for format in text markdown csv benchstat; do
 			expect 0 l1dbench report "$file" --format $format -o copy.json

@@ -50,6 +50,8 @@ static void differences(void **state)
 	assert_cell(difference("software", "ns_per_op", 4000, -5, -10, 0),
 		    "no difference seen (<10)");
 	assert_cell(difference("software", "ns_per_op", 4000, 600, NAN, NAN), "+600 (no interval)");
+	assert_cell(difference("software", "ns_per_op", 1e7, 61e4, 58e4, 64e4),
+		    "+610us +-30us (+6.1%)");
 	assert_cell(difference("software", "ns_per_op", 4000, NAN, NAN, NAN), "-");
 	assert_cell(difference("software", "ns_per_op", 0, 600, 570, 630), "+600 +-30");
 }

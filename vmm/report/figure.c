@@ -92,6 +92,7 @@ struct cell format_interval(const struct page *page, enum unit_kind unit, double
 	struct scale scale = scale_for(page, unit, size);
 	double low = ci[0] * scale.factor, high = ci[1] * scale.factor, half = (high - low) / 2;
 	int decimals = decimals_for(size * scale.factor, scale.digits);
+	struct cell middle;
 
 	delta *= scale.factor;
 	if (!isfinite(delta))
@@ -101,13 +102,15 @@ struct cell format_interval(const struct page *page, enum unit_kind unit, double
 	/* The last digit shown is a third to a thirtieth of the half-width. */
 	if (half > 0)
 		decimals = MIN(decimals, decimals_for(half / 3, 1));
-	if (fabs(low + half - delta) <= half / 20 + fabs(delta) * 1e-9)
-		return cell_printf(
-			"%s +-%s%s", number(delta, decimals, true).text,
-			number(round_up(fmax(high - delta, delta - low), decimals), decimals, false)
-				.text,
-			scale.suffix);
-	return cell_printf("%s [%s, %s]%s", number(delta, decimals, true).text,
+	/* Without a suffix of its own, the first half of "+610 +-30us" would read as ns. */
+	middle = cell_printf("%s%s", number(delta, decimals, true).text,
+			     unit == UNIT_BYTES_PER_SEC ? "" : scale.suffix);
+	if (fabs(low + half - delta) <= half / 20 + fabs(delta) * 1e-9) {
+		half = round_up(fmax(high - delta, delta - low), decimals);
+		return cell_printf("%s +-%s%s", middle.text, number(half, decimals, false).text,
+				   scale.suffix);
+	}
+	return cell_printf("%s [%s, %s]%s", middle.text,
 			   number(-round_up(-low, decimals), decimals, false).text,
 			   number(round_up(high, decimals), decimals, false).text, scale.suffix);
 }

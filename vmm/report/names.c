@@ -12,9 +12,11 @@ static const struct param {
 	const char *key;
 	const char *prefix; /* of the value; a flag is shown by its key */
 	double usual;	    /* is not shown */
+	const char *usual_text;
 } params[] = {
 	{ "period_ns", "", NAN },
 	{ "block_bytes", "", NAN },
+	{ "image_bytes", "", NAN },
 	{ "random", NULL, 0 },
 	{ "direct", NULL, 0 },
 	{ "working_set_bytes", "ws=", 0 },
@@ -23,8 +25,8 @@ static const struct param {
 	{ "vcpus", "vcpus=", 1 },
 	{ "calls_per_exit", "calls=", NAN },
 	{ "halt_poll_ns", "poll=", NAN },
-	{ "rate_per_sec", "rate=", NAN },
-	{ "baseline", "off=", NAN },
+	{ "rate_per_sec", NULL, NAN },
+	{ "baseline", "off=", NAN, "never" },
 	{ "model_l1d", "l1d=", NAN },
 };
 
@@ -75,8 +77,11 @@ bool param_is_default(const char *key, const json_t *value)
 {
 	const struct param *param = find_param(key);
 
-	return !value || json_is_null(value) || json_is_false(value) ||
-	       (param && json_is_number(value) && json_number_value(value) == param->usual);
+	if (param && json_is_number(value))
+		return json_number_value(value) == param->usual;
+	if (param && param->usual_text && json_is_string(value))
+		return streq(json_string_value(value), param->usual_text);
+	return !value || json_is_null(value) || json_is_false(value);
 }
 
 static void append_param(char **title, const struct row *row, const char *key)
@@ -85,7 +90,8 @@ static void append_param(char **title, const struct row *row, const char *key)
 	const struct param *param = find_param(key);
 	char *text;
 
-	if (param_is_default(key, value))
+	/* The rate changes no measurement, and is shown with the share of a CPU that it gives. */
+	if (param_is_default(key, value) || streq(key, "rate_per_sec"))
 		return;
 	text = setting_text(key, value);
 	if (json_is_true(value))

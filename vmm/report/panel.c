@@ -102,6 +102,12 @@ static void put_cost(struct page *page, const struct row *row, const struct metr
 		  line, false, colour);
 }
 
+/* How far from zero the point or its interval lies. */
+static double reach(const struct metric *cost)
+{
+	return fmax(fabs(cost->value.delta), fmax(-cost->ci[0], cost->ci[1]));
+}
+
 /* A boot's milliseconds would flatten an exit's nanoseconds; asinh is a log scale with a sign. */
 static void set_cost_axis(const struct page *page, double least, double most)
 {
@@ -110,7 +116,13 @@ static void set_cost_axis(const struct page *page, double least, double most)
 	fprintf(page->out, "set xlabel 'cost for each operation, %s%s'\n", page_time_unit(page),
 		wide ? " (log scale)" : "");
 	if (!wide) {
-		fputs("set xrange [*<0:0<*]\n", page->out);
+		/* About five tics: gnuplot's own choice runs long numbers together. */
+		double decade = pow(10, floor(log10(fmax(most, 1))));
+
+		fprintf(page->out, "set xrange [*<0:0<*]\nset xtics %g\n",
+			decade * (most > 5 * decade ? 2 :
+				  most > 2 * decade ? 1 :
+						      0.5));
 		return;
 	}
 	fprintf(page->out,
@@ -139,8 +151,8 @@ void panel_costs(struct page *page, const struct result_set *set, const struct l
 			name = xasprintf(colour ? "%s, %s" : "%s", title, set->item[column]->label);
 			put_label(page->out, name, ++line, true, colour);
 			put_cost(page, lineup->item[i].rows[column], &cost, line, colour);
-			least = fmin(least, fabs(cost.value.delta) * page_factor(page, UNIT_NS));
-			most = fmax(most, fabs(cost.value.delta) * page_factor(page, UNIT_NS));
+			least = fmin(least, reach(&cost) * page_factor(page, UNIT_NS));
+			most = fmax(most, reach(&cost) * page_factor(page, UNIT_NS));
 			free(name);
 		}
 		free(title);
