@@ -68,7 +68,8 @@ void trial_annotate(const struct trial *trial)
 	bool stays_in_kvm = !(trial->workload->sites & SITE_VMM);
 	struct row *row = trial->row;
 
-	set_params(trial, row);
+	if (!trial_is(trial, WORKLOAD_FOREIGN))
+		set_params(trial, row);
 	if (fixture && fixture->annotate)
 		fixture->annotate(trial, row);
 	describe_mitigation(trial->flush, row);

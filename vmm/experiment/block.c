@@ -54,7 +54,8 @@ static int run_metered(struct trial *trial, struct block *block, struct reading 
 /* The entry that starts a block belongs to no operation, and neither does a flush of it. */
 static double per_op(const struct block *block, double count, unsigned int own)
 {
-	return fmax(count - own, 0) / (block->warm_ops + block->ops) / block->lanes;
+	return isnan(count) ? NAN :
+			      fmax(count - own, 0) / (block->warm_ops + block->ops) / block->lanes;
 }
 
 static void take_kvm_counts(const struct trial *trial, struct block *block, const double *total)

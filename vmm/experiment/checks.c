@@ -15,7 +15,7 @@ static int check_off_arm(struct trial *trial, const struct block *off, const dou
 	double share = flushes / fmax(total[TALLY_EXITS] - off->own_entries, 1);
 	const struct spec *spec = trial->spec;
 
-	if (share <= OFF_ARM_LIMIT || streq(trial->flush->type->kind, "control") ||
+	if (isnan(share) || share <= OFF_ARM_LIMIT || streq(trial->flush->type->kind, "control") ||
 	    mitigation_has(trial->flush, TRAIT_KVM_FLUSH) ||
 	    mitigation_has(trial->with, TRAIT_KVM_FLUSH))
 		return 0;
@@ -23,12 +23,13 @@ static int check_off_arm(struct trial *trial, const struct block *off, const dou
 	trial->silence_kvm = spec->may_change_host && !spec->baseline_cond;
 	return unavailable(err,
 			   "KVM already flushes %.0f%% of the entries with the flush off, so this "
-			   "would price a second flush\n%s: l1dbench run %s --flush %s "
+			   "would price a second flush\n%s: l1dbench %s%s --flush %s "
 			   "--allow-host-changes",
 			   fmin(100 * share, 100),
 			   spec->baseline_cond ? "Without --baseline cond" :
 						 "As root, with no other VM running",
-			   trial->workload->name, trial->flush->name);
+			   trial_is(trial, WORKLOAD_FOREIGN) ? "" : "run ", trial->workload->name,
+			   trial->flush->name);
 }
 
 static int check_on_arm(const struct trial *trial, const struct block *on, const double *total,

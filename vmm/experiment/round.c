@@ -28,7 +28,7 @@ struct round {
 
 static bool wants_split(const struct trial *trial)
 {
-	return trial->host->platform != PLATFORM_MODEL &&
+	return trial->host->platform != PLATFORM_MODEL && !trial_is(trial, WORKLOAD_FOREIGN) &&
 	       (mitigation_has(trial->flush, TRAIT_SELF_TIMED) || trial->guest_set_bytes ||
 		trial->host_set_bytes);
 }

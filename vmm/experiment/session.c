@@ -130,7 +130,7 @@ double session_misses_per_flush(struct session *session)
 	void *buffer;
 	int status;
 
-	if (!isnan(session->misses_per_flush) || session->pmu.absent[TALLY_MISSES])
+	if (!isnan(session->misses_per_flush) || !meter || session->pmu.absent[TALLY_MISSES])
 		return session->misses_per_flush;
 	buffer = evict_buffer_new(bytes);
 	evict_lines(buffer, bytes);

@@ -22,6 +22,8 @@ static void warn_of_neighbours(const struct trial *trial, struct strings *warnin
 	if (seen->stopped)
 		strings_add(warnings,
 			    "The process was stopped and continued in a round. Run again.");
+	if (trial_is(trial, WORKLOAD_FOREIGN))
+		return;
 	if (load->queued_ns > QUEUED_LIMIT * load->wall_ns)
 		strings_add_once(
 			warnings,

@@ -37,6 +37,7 @@ struct circumstances {
 	bool may_change_host;
 	bool baseline_cond; /* KVM's flush is never to be set to "never" */
 	pid_t vmm;	    /* the process whose VM is measured, or 0 for our own */
+	bool descendants;   /* the VMs of processes that we start count as our own */
 };
 
 struct mitigation {

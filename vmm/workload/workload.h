@@ -20,7 +20,8 @@ enum workload_flag {
 	WORKLOAD_NO_GUEST = 1 << 6,
 	WORKLOAD_NO_GUEST_SET = 1 << 7, /* it has no loop in which to touch --working-set */
 	WORKLOAD_WRITES = 1 << 8,
-	WORKLOAD_COLD = 1 << 9, /* a new round has nothing to warm up */
+	WORKLOAD_COLD = 1 << 9,	    /* a new round has nothing to warm up */
+	WORKLOAD_FOREIGN = 1 << 10, /* another program's VM, on CPUs that are not ours to choose */
 };
 
 /* A VM, for one round of a workload. */
