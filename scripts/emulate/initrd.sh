@@ -72,7 +72,7 @@ quote() {
 
 build_initrd() {
 	local command=(l1dbench) size_mib
-	mkdir -p "$root"/{dev,launcher/bin,modules,proc,run,sys,tmp}
+	mkdir -p "$root"/{dev,launcher/bin,modules,proc,run,sys,tmp,var/tmp}
 	add_kernel
 	add_busybox
 	# Bochs takes a second to read each few megabytes.
@@ -83,6 +83,8 @@ build_initrd() {
 		cat -- "$script" >"$root/launcher/script"
 		command=(sh /launcher/script)
 	fi
+	# What goes to one place outside goes through one port, and so stays in order.
+	[[ ! /dev/stdout -ef /dev/stderr || $result == - ]] || touch "$root/launcher/one-stream"
 	cat >"$root/launcher/settings" <<-SETTINGS
 		set -- $(quote "$vendor" "${module_order[*]}" "$module_args" "${command[@]}" "${arguments[@]}")
 	SETTINGS

@@ -107,6 +107,12 @@ machine_failed() {
 	exit "$STATUS_FAILED"
 }
 
+# A serial port brings a byte at a time. Whole lines keep two streams readable on one screen.
+relay() {
+	tail -c +1 -f -s 0.05 --pid "$machine_pid" "$1" | LC_ALL=C sed -u '' &
+	relay_pids+=($!)
+}
+
 run_machine() {
 	local emulator ending=0
 	if [[ $host == intel ]]; then prepare_bochs; else prepare_qemu; fi
@@ -116,10 +122,8 @@ run_machine() {
 	env -C "$tmp" timeout --foreground -s KILL "$timeout_s" "${emulator[@]}" \
 		</dev/null >"$tmp/emulator" 2>&1 &
 	machine_pid=$!
-	tail -c +1 -f -s 0.05 --pid "$machine_pid" "$tmp/stdout" &
-	relay_pids+=($!)
-	tail -c +1 -f -s 0.05 --pid "$machine_pid" "$tmp/stderr" >&2 &
-	relay_pids+=($!)
+	relay "$tmp/stdout"
+	relay "$tmp/stderr" >&2
 	wait "$machine_pid" || ending=$?
 	machine_pid=
 	# A reader that has seen enough, such as head, is no failure. The files come back either way.

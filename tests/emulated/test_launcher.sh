@@ -102,6 +102,13 @@ test_files_come_back_when_standard_output_cannot_be_written() {
 	has back/file kept
 }
 
+test_two_streams_to_one_place_stay_in_order() {
+	need_amd
+	echo 'for i in $(seq 1 2 200); do echo $i; echo $((i + 1)) >&2; done' >script
+	l1dbench-emulate amd --script script >both 2>&1
+	cmp both <(seq 200)
+}
+
 test_a_failed_run_keeps_the_old_result() {
 	need_amd
 	echo old >result.json
