@@ -24,8 +24,11 @@ static void put_text(FILE *out, const char *text, char end)
 	first = safe + strspn(safe, " ");
 	quoted = strpbrk(safe, "\",; ");
 	fprintf(out, "%s%s", quoted ? "\"" : "", *first && strchr("=+-@", *first) ? "'" : "");
-	for (const char *c = safe; *c; c++)
-		fprintf(out, *c == '"' ? "\"%c" : "%c", *c);
+	for (char *rest = safe; rest;) {
+		fputs(strsep(&rest, "\""), out);
+		if (rest)
+			fputs("\"\"", out);
+	}
 	fprintf(out, "%s%c", quoted ? "\"" : "", end);
 	free(safe);
 }
