@@ -58,7 +58,7 @@ static inline struct guest_block *block_of(uint64_t vcpu)
 	return (struct guest_block *)(GUEST_BLOCKS + vcpu * GUEST_PAGE_BYTES);
 }
 
-/* On the first vCPU only, after guest_ring3_setup(). Interrupts stay off. */
+/* On the first vCPU only, after guest_ring3_setup(). */
 uint64_t call_in_ring3(uint64_t (*function)(struct guest_block *block), struct guest_block *block);
 
 extern uint64_t gdt[];

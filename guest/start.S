@@ -37,8 +37,12 @@ tick_handler:
 	pop %rax
 	iretq
 
+/* See halt_until_interrupt() and spin_until_interrupt(). */
 wake_handler:
-	xor %eax, %eax
+	cmp %rax, (%rsp)
+	jne 1f
+	incq (%rsp)
+1:	xor %eax, %eax
 	iretq
 
 /* The VMM copies this to the start of the disk that disk-boot loads and jumps to. */

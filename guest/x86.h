@@ -91,10 +91,13 @@ static inline uint32_t cpuid_ecx(uint32_t leaf)
 	return ecx;
 }
 
-/* STI holds interrupts back for one more instruction, so none can slip in before the HLT. */
+/*
+ * STI should hold interrupts back until the HLT has begun. QEMU's emulated SVM lets one slip
+ * in, and the guest would sleep for ever; so the handler is told in RAX which HLT to step over.
+ */
 static inline void halt_until_interrupt(void)
 {
-	asm volatile("sti; hlt; cli" ::: "rax", "memory");
+	asm volatile("mov $1f, %%eax; sti; 1: hlt; cli" ::: "rax", "memory");
 }
 
 /* The handler of VECTOR_WAKE clears RAX. */

@@ -176,9 +176,9 @@ static int prepare_vm(struct trial *trial, struct block *block, struct error *er
 					  WHOLE_PATIENCE_SEC :
 					  PATIENCE_SEC + 4 * expected_ns / NS_PER_SEC;
 	describe_block(trial, stage->vm, block);
-	working_set_prepare(&state->set, block);
 	if (fixture->prepare && fixture->prepare(stage, block, err))
 		return -1;
+	working_set_prepare(&state->set, block);
 	if (has_bystander(trial))
 		start_bystander(stage->vm);
 	return 0;

@@ -27,7 +27,7 @@ void vm_load_guest(struct vm *vm)
 	       (uintptr_t)guest_image_end - (uintptr_t)guest_image);
 }
 
-int vcpu_enter_long_mode(struct vcpu *vcpu, struct error *err)
+static int enter_long_mode(struct vcpu *vcpu, struct error *err)
 {
 	const struct kvm_segment flat = { .limit = ~0U, .present = 1, .s = 1, .g = 1 };
 	struct kvm_regs regs = {
@@ -55,4 +55,9 @@ int vcpu_enter_long_mode(struct vcpu *vcpu, struct error *err)
 	if (kvm_ioctl(vcpu->fd, KVM_SET_SREGS, &sregs, err))
 		return -1;
 	return kvm_ioctl(vcpu->fd, KVM_SET_REGS, &regs, err);
+}
+
+int vcpu_reboot(struct vcpu *vcpu, struct error *err)
+{
+	return enter_long_mode(vcpu, err) ?: vcpu_run_block(vcpu, err);
 }

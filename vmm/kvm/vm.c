@@ -54,7 +54,7 @@ static int create_vcpu(struct vcpu *vcpu, const struct kvm *kvm, struct error *e
 		return failure(err, "cannot map the vCPU's run area: %m");
 	vcpu->run = run;
 	vcpu->block = (void *)(vm->ram + GUEST_BLOCKS + vcpu->id * GUEST_PAGE_BYTES);
-	if (kvm_ioctl(vcpu->fd, KVM_SET_CPUID2, kvm->cpuid, err) || vcpu_enter_long_mode(vcpu, err))
+	if (kvm_ioctl(vcpu->fd, KVM_SET_CPUID2, kvm->cpuid, err))
 		return -1;
 	return kvm_ioctl(vcpu->fd, KVM_SET_MP_STATE, &runnable, err);
 }
@@ -80,7 +80,7 @@ struct vm *vm_new(const struct kvm *kvm, unsigned int vcpu_count, const int *cpu
 		if (create_vcpu(&vm->vcpus[i], kvm, err))
 			goto fail;
 	for (unsigned int i = 0; i < vcpu_count; i++)
-		if (vcpu_run_block(&vm->vcpus[i], err) ||
+		if (vcpu_reboot(&vm->vcpus[i], err) ||
 		    (i && vcpu_start_thread(&vm->vcpus[i], cpus[i], err)))
 			goto fail;
 	return vm;

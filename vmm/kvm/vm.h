@@ -69,6 +69,8 @@ int vcpu_tsc_offset(const struct vcpu *vcpu, uint64_t *ticks, struct error *err)
 
 /* Runs the block that vcpu->block describes, on the calling thread. */
 int vcpu_run_block(struct vcpu *vcpu, struct error *err);
+/* Starts the guest afresh, and runs it until it is ready for a block. */
+int vcpu_reboot(struct vcpu *vcpu, struct error *err);
 /* Runs one guest function once. */
 int vcpu_call(struct vcpu *vcpu, uint64_t function, struct error *err);
 
@@ -80,7 +82,6 @@ void vcpu_kick(struct vcpu *vcpu);
 
 /* For the files of this folder. */
 void vm_load_guest(struct vm *vm);
-int vcpu_enter_long_mode(struct vcpu *vcpu, struct error *err);
 int vcpu_start_thread(struct vcpu *vcpu, int cpu, struct error *err);
 void vcpu_stop_thread(struct vcpu *vcpu);
 int vcpu_explain(const struct vcpu *vcpu, const char *what, struct error *err);

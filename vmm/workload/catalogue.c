@@ -7,6 +7,13 @@
 #define APIC_X2 .setup = GUEST(apic_setup), .needs = FEATURE_X2APIC
 #define APIC_TIMER .setup = GUEST(timer_setup), .needs = FEATURE_TSC_DEADLINE
 
+static int check_syscall(const struct host *host, struct error *err)
+{
+	if (host->backend == BACKEND_PVM)
+		return unavailable(err, "PVM answers the return from a system call with #GP");
+	return 0;
+}
+
 static int check_hypercall(const struct host *host, struct error *err)
 {
 	if (host->backend == BACKEND_PVM)
@@ -20,7 +27,7 @@ const struct workload workloads[] = {
 	  .flags = WORKLOAD_DEFAULT },
 	{ "pio-in", "IN from a port in the VMM", "1", IN_VMM, GUEST(pio_in),
 	  .aliases = "inl_from_qemu" },
-	{ "pio-string", "REP INSW of a sector from the VMM", "1", IN_VMM, GUEST(pio_string) },
+	{ "pio-string", "REP INSW of a sector from the VMM", "1-2", IN_VMM, GUEST(pio_string) },
 	{ "mmio", "a store to a device in the VMM", "1", IN_VMM, GUEST(mmio),
 	  .flags = WORKLOAD_DEFAULT },
 
@@ -40,7 +47,7 @@ const struct workload workloads[] = {
 	  .setup = GUEST(msr_write_setup), .aliases = "wr_tsc_adjust_msr" },
 	{ "cr0-write", "toggles CR0.AM", "1", IN_KVM, GUEST(cr0_write),
 	  .setup = GUEST(cr0_write_setup) },
-	{ "cr4-write", "toggles CR4.PGE", "1*", IN_KVM, GUEST(cr4_write),
+	{ "cr4-write", "reads CR4, and toggles PGE", "1-2*", IN_KVM, GUEST(cr4_write),
 	  .aliases = "toggle_cr4_pge" },
 	{ "cr8-write", "MOV to CR8", "0-1", IN_KVM, GUEST(cr8_write),
 	  .aliases = "mov_to_cr8" },
@@ -71,9 +78,9 @@ const struct workload workloads[] = {
 	  .flags = WORKLOAD_DEFAULT | WORKLOAD_TIMER, .min_block_ns = NS_PER_MS,
 	  .fixture = &timer_user_fixture },
 
-	{ "disk-boot", "loads a payload by ATA PIO, runs it", "2/sector", SITE_VMM | SITE_KVM,
-	  GUEST(disk_boot), .setup = GUEST(ring3_setup),
-	  .flags = WORKLOAD_WHOLE | WORKLOAD_NO_GUEST_SET, .fixture = &disk_boot_fixture },
+	{ "disk-boot", "loads a payload by ATA PIO, runs it", "2-3/sector", SITE_VMM | SITE_KVM,
+	  GUEST(disk_boot), .flags = WORKLOAD_WHOLE | WORKLOAD_NO_GUEST_SET,
+	  .fixture = &disk_boot_fixture },
 	{ "disk-read", "a paravirtual read", "1", IN_VMM, GUEST(disk_io),
 	  .fixture = &disk_io_fixture },
 	{ "disk-write", "a paravirtual write", "1", IN_VMM, GUEST(disk_io),
@@ -82,7 +89,7 @@ const struct workload workloads[] = {
 	  .setup = GUEST(compute_setup), .needs = FEATURE_X2APIC,
 	  .flags = WORKLOAD_RARE_EXITS | WORKLOAD_PARALLEL, .min_block_ns = LONG_BLOCK_NS },
 	{ "syscall", "system calls; the last does an OUT", "1", IN_VMM | SITE_SYSCALL,
-	  GUEST(syscall), .setup = GUEST(syscall_setup), .check = host_require_native_guest,
+	  GUEST(syscall), .setup = GUEST(syscall_setup), .check = check_syscall,
 	  .fixture = &syscall_fixture },
 
 	{ "no-exit", "a control: NOP", "0", SITE_KVM, GUEST(no_exit) },

@@ -12,7 +12,8 @@
 #include "dev/ata.h"
 #include "experiment/trial.h"
 
-#define PAYLOAD_BYTES (128 * KIB)
+/* Small, since the two boots of a pair should see the same host. */
+#define PAYLOAD_BYTES (32 * KIB)
 
 struct boot {
 	struct image image;
@@ -117,16 +118,20 @@ static void close_boot(struct stage *stage)
 	free(boot->drive);
 }
 
-/* What the last boot left must not pass this one's check. */
+/*
+ * Nothing that the last boot left may help this one: neither its data, nor the state of its vCPU,
+ * which under PVM has slower exits once it has been in ring 3.
+ */
 static int prepare_boot(struct stage *stage, const struct block *block, struct error *err)
 {
-	struct guest_block *guest = stage->vm->vcpus[0].block;
+	struct vcpu *vcpu = &stage->vm->vcpus[0];
 	const struct boot *boot = stage->state;
 
 	memset(stage->vm->ram + GUEST_DISK_BUFFER, 0xcc, boot->image.sectors * SECTOR_BYTES);
-	guest->result = 0;
-	if (!boot->own_image)
-		guest->function = GUEST(disk_load);
+	if (vcpu_reboot(vcpu, err) || vcpu_call(vcpu, GUEST(ring3_setup), err))
+		return -1;
+	vcpu->block->result = 0;
+	vcpu->block->function = boot->own_image ? GUEST(disk_boot) : GUEST(disk_load);
 	return 0;
 }
 
