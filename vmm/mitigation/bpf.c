@@ -10,10 +10,13 @@
 #include "mitigation/bpf_program.h"
 #include "mitigation/mitigation.h"
 
+#define MAX_DESCENDANTS 65536
+
 struct bpf_state {
 	struct bpf_shared *shared;
 	size_t shared_bytes;
 	int map, program, link;
+	int family, fork_program, fork_link; /* only where our descendants' VMs flush too */
 };
 
 static void close_fd(int *fd)
@@ -25,8 +28,10 @@ static void close_fd(int *fd)
 
 static int parse_bpf(struct mitigation *self, const char *argument, struct error *err)
 {
-	*(struct bpf_state *)self->state =
-		(struct bpf_state){ .map = -1, .program = -1, .link = -1 };
+	struct bpf_state *state = self->state;
+
+	state->map = state->program = state->link = -1;
+	state->family = state->fork_program = state->fork_link = -1;
 	return 0;
 }
 
@@ -76,6 +81,24 @@ static int create_map(struct bpf_state *state, size_t buffer_bytes, struct error
 	return 0;
 }
 
+/* For good, and not a round at a time: a fork that went unseen would leave a stale entry. */
+static int follow_descendants(struct bpf_state *state, struct error *err)
+{
+	state->family = bpf_map_create(BPF_MAP_TYPE_HASH, "l1dbench_family", sizeof(uint64_t),
+				       sizeof(uint64_t), MAX_DESCENDANTS, NULL);
+	if (state->family < 0)
+		return unavailable(err, "cannot make a BPF map for the command's processes: %m");
+	state->fork_program = bpf_family_load(state->map, state->family, err);
+	if (state->fork_program < 0)
+		return -1;
+	state->shared->process = getpid();
+	state->fork_link = bpf_raw_tracepoint_open("sched_process_fork", state->fork_program);
+	if (state->fork_link < 0)
+		return unavailable(err,
+				   "cannot attach BPF to the tracepoint sched_process_fork: %m");
+	return 0;
+}
+
 static int probe_bpf(struct mitigation *self, struct error *err)
 {
 	const struct host *host = self->where->host;
@@ -88,9 +111,10 @@ static int probe_bpf(struct mitigation *self, struct error *err)
 		return unavailable(err, "BPF is interpreted here, which would make the flush slow\n"
 					"Run: sysctl net.core.bpf_jit_enable=1");
 	libbpf_set_print(NULL);
-	if (create_map(state, bytes, err))
+	if (create_map(state, bytes, err) ||
+	    (self->where->descendants && follow_descendants(state, err)))
 		return -1;
-	state->program = bpf_flush_load(state->map, bytes, err);
+	state->program = bpf_flush_load(state->map, state->family, bytes, err);
 	if (state->program < 0 || open_bpf(self, err) || close_bpf(self, err))
 		return -1;
 	/* The same loads, from user space: a program in the kernel cannot be probed by itself. */
@@ -112,6 +136,9 @@ static void destroy_bpf(struct mitigation *self)
 
 	if (state->shared)
 		munmap(state->shared, state->shared_bytes);
+	close_fd(&state->fork_link);
+	close_fd(&state->fork_program);
+	close_fd(&state->family);
 	close_fd(&state->program);
 	close_fd(&state->map);
 }

@@ -17,8 +17,8 @@
 #define INITIAL_PID_NAMESPACE 0xeffffffc
 #define SHARED(field) ((int)offsetof(struct bpf_shared, field))
 
-/* R6 and R7 outlive calls. */
-enum { R0, R1, R2, R3, R4, R_SHARED = 6, R_START = 7, R_FRAME = 10 };
+/* R6 to R8 outlive calls. */
+enum { R0, R1, R2, R3, R4, R_SHARED = 6, R_START = 7, R_CHILD = 8, R_FRAME = 10 };
 
 struct program {
 	struct bpf_insn code[96];
@@ -74,6 +74,42 @@ static void get_process(struct program *p)
 	load(p, BPF_W, R0, R_FRAME, info + (int)offsetof(struct bpf_pidns_info, tgid));
 }
 
+/* The first two arguments of a map's helpers. The key is a task's address. */
+static void name_task(struct program *p, int family_fd, int task)
+{
+	const int key = -(int)sizeof(uint64_t);
+
+	emit(p, BPF_STX | BPF_MEM | BPF_DW, R_FRAME, task, key, 0);
+	set_wide(p, R1, BPF_PSEUDO_MAP_FD, family_fd);
+	copy(p, R2, R_FRAME);
+	add(p, R2, key);
+}
+
+/* Starts a program. Returns the jump that the tasks take which are none of our business. */
+static int skip_strangers(struct program *p, int map_fd, int family_fd)
+{
+	int ours, stranger;
+
+	set_wide(p, R_SHARED, BPF_PSEUDO_MAP_VALUE, map_fd);
+	get_process(p);
+	load(p, BPF_W, R1, R_SHARED, SHARED(process));
+	if (family_fd < 0)
+		return emit(p, BPF_JMP | BPF_JNE | BPF_X, R0, R1, 0, 0);
+	ours = emit(p, BPF_JMP | BPF_JEQ | BPF_X, R0, R1, 0, 0);
+	call(p, get_current_task);
+	name_task(p, family_fd, R0);
+	call(p, map_lookup_elem);
+	stranger = skip_if_zero(p, R0);
+	land(p, ours);
+	return stranger;
+}
+
+static void leave(struct program *p)
+{
+	set(p, R0, 0);
+	emit(p, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+}
+
 static void read_buffer(struct program *p, size_t bytes, int stride, int unroll)
 {
 	int top;
@@ -88,14 +124,9 @@ static void read_buffer(struct program *p, size_t bytes, int stride, int unroll)
 	emit(p, BPF_JMP | BPF_JNE | BPF_K, R2, 0, top - p->length - 1, 0);
 }
 
-static void assemble(struct program *p, int map_fd, size_t bytes)
+static void assemble_flush(struct program *p, int map_fd, int family_fd, size_t bytes)
 {
-	int other_vm, untimed, off;
-
-	set_wide(p, R_SHARED, BPF_PSEUDO_MAP_VALUE, map_fd);
-	get_process(p);
-	load(p, BPF_W, R1, R_SHARED, SHARED(process));
-	other_vm = emit(p, BPF_JMP | BPF_JNE | BPF_X, R0, R1, 0, 0);
+	int other_vm = skip_strangers(p, map_fd, family_fd), untimed, off;
 
 	load(p, BPF_W, R_START, R_SHARED, SHARED(timed));
 	untimed = skip_if_zero(p, R_START);
@@ -120,22 +151,52 @@ static void assemble(struct program *p, int map_fd, size_t bytes)
 	land(p, untimed);
 
 	land(p, other_vm);
-	set(p, R0, 0);
-	emit(p, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+	leave(p);
 }
 
-int bpf_flush_load(int map_fd, size_t buffer_bytes, struct error *err)
+/* A task that has ended stays in the map until its address is used again, and is judged anew. */
+static void assemble_family(struct program *p, int map_fd, int family_fd)
 {
-	struct program program = { 0 };
-	int fd;
+	int stranger;
 
-	assemble(&program, map_fd, buffer_bytes);
-	fd = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, "l1dbench_flush", "GPL", program.code,
-			   program.length, NULL);
+	load(p, BPF_DW, R_CHILD, R1, sizeof(uint64_t)); /* the tracepoint's second argument */
+	stranger = skip_strangers(p, map_fd, family_fd);
+	name_task(p, family_fd, R_CHILD);
+	copy(p, R3, R2); /* any value will do */
+	set(p, R4, BPF_ANY);
+	call(p, map_update_elem);
+	leave(p);
+
+	land(p, stranger);
+	name_task(p, family_fd, R_CHILD);
+	call(p, map_delete_elem);
+	leave(p);
+}
+
+static int load_program(const struct program *p, const char *name, struct error *err)
+{
+	int fd = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, name, "GPL", p->code, p->length, NULL);
+
 	if (fd < 0)
 		return unavailable(err,
 				   "the kernel refuses our BPF program: %s\nIt takes root, or "
 				   "CAP_BPF and CAP_PERFMON, and CONFIG_BPF_EVENTS",
 				   strerror(errno));
 	return fd;
+}
+
+int bpf_flush_load(int map_fd, int family_fd, size_t buffer_bytes, struct error *err)
+{
+	struct program program = { 0 };
+
+	assemble_flush(&program, map_fd, family_fd, buffer_bytes);
+	return load_program(&program, "l1dbench_flush", err);
+}
+
+int bpf_family_load(int map_fd, int family_fd, struct error *err)
+{
+	struct program program = { 0 };
+
+	assemble_family(&program, map_fd, family_fd);
+	return load_program(&program, "l1dbench_fork", err);
 }

@@ -23,7 +23,11 @@ struct bpf_shared {
 	char buffer[] __attribute__((aligned(4096)));
 };
 
-/* Gives the program's descriptor. */
-int bpf_flush_load(int map_fd, size_t buffer_bytes, struct error *err);
+/*
+ * Each gives a program's descriptor. family_fd is a hash map with the addresses of further tasks
+ * that flush, or -1. The second program, at sched_process_fork, keeps our descendants in it.
+ */
+int bpf_flush_load(int map_fd, int family_fd, size_t buffer_bytes, struct error *err);
+int bpf_family_load(int map_fd, int family_fd, struct error *err);
 
 #endif

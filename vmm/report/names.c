@@ -14,6 +14,7 @@ static const struct param {
 	double usual;	    /* is not shown */
 	const char *usual_text;
 } params[] = {
+	{ "command", "", NAN },
 	{ "period_ns", "", NAN },
 	{ "block_bytes", "", NAN },
 	{ "image_bytes", "", NAN },

@@ -10,6 +10,7 @@ static const struct view {
 	void (*print)(struct page *page, const struct result *result);
 } views[] = {
 	{ "run", view_run },
+	{ "exec", view_exec },
 };
 
 void view_run(struct page *page, const struct result *result)

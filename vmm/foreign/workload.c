@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The rows of a user's command: what identifies them, and what they must say of their counts. */
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "experiment/trial.h"
+#include "foreign/command.h"
+
+static void write_word(FILE *out, const char *word)
+{
+	bool plain = *word;
+
+	for (const char *c = word; *c; c++)
+		plain &= isalnum((unsigned char)*c) || strchr("%+,-./:=@_", *c);
+	if (!plain)
+		fputc('\'', out);
+	for (; *word; word++)
+		fprintf(out, *word == '\'' ? "'\\%c'" : "%c", *word);
+	if (!plain)
+		fputc('\'', out);
+}
+
+char *command_line(char *const *argv)
+{
+	char *line = NULL;
+	size_t length;
+	FILE *out = open_memstream(&line, &length);
+
+	for (size_t i = 0; out && argv[i]; i++) {
+		fputs(i ? " " : "", out);
+		write_word(out, argv[i]);
+	}
+	if (!out || fclose(out))
+		abort();
+	return line;
+}
+
+static void annotate(const struct trial *trial, struct row *row)
+{
+	const struct user_command *command = trial->spec->subject_options;
+	const struct pmu *pmu = &trial->session->pmu;
+	char *line = command->name ? xstrdup(command->name) : command_line(command->argv);
+
+	json_object_set_new(row->params, "command", json_text(line));
+	free(line);
+	if (command->vmm.process)
+		json_object_set_new(row->params, "vcpus", json_integer(command->vmm.vcpus));
+	if (pmu->event_count)
+		json_object_set_new(row->details, "counters",
+				    json_pack("{ss ss ss}", "scope", "process", "miss_event",
+					      pmu->miss_event, "miss_meaning", pmu->miss_meaning));
+	strings_add(&row->notes, command->vmm.process ?
+					 "An operation is one run of the command. Counts are of "
+					 "the running VM's process during it." :
+					 "An operation is one run of the command. Counts are of "
+					 "all the processes and VMs that it started.");
+}
+
+const struct workload command_workload = {
+	.name = "exec",
+	.sites = SITE_KVM,
+	.flags = WORKLOAD_FOREIGN | WORKLOAD_WHOLE | WORKLOAD_COLD | WORKLOAD_RARE_EXITS,
+	.fixture = &(const struct fixture){ .annotate = annotate },
+	.subject = &command_subject,
+};
+
+static void explain_counts(struct row *row, const struct host *host, const struct error *why)
+{
+	if (row->status != ROW_OK || why->status == STATUS_OK ||
+	    row_metric(row, METRIC_EXITS_PER_OP))
+		return;
+	row_set_absent(row, metric_table[METRIC_EXITS_PER_OP].name, why->text);
+	if (!row_metric(row, METRIC_FLUSHES_PER_OP))
+		row_set_absent(row, metric_table[METRIC_FLUSHES_PER_OP].name, why->text);
+	if (streq(row->flush_kind, "control") || row_metric(row, METRIC_FLUSHES_PER_OP))
+		return;
+	json_object_set_new(row->details, "proof", json_string("unverified"));
+	strings_add(&row->warnings,
+		    host->backend == BACKEND_VMX ?
+			    "Nothing shows that a VM ran, or that it was flushed in one arm only." :
+			    "Nothing shows that a VM ran.");
+}
+
+int command_experiment_run(struct session *session, struct error *err)
+{
+	static const char *const of_our_cpu[] = { "pinned_cpu", "core_type", "isolated" };
+	const struct user_command *command = session->spec->subject_options;
+	struct result *result = session->result;
+
+	session->where.descendants = !command->vmm.process;
+	run_meters_take_over(session);
+	for (size_t i = 0; i < ARRAY_SIZE(of_our_cpu); i++)
+		json_object_del(result->host, of_our_cpu[i]);
+	if (experiment_run(session, err))
+		return -1;
+	for (size_t i = 0; i < result->row_count; i++)
+		explain_counts(result->rows[i], &session->host, &command->meters.no_counts);
+	return 0;
+}
