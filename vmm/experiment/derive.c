@@ -85,6 +85,8 @@ static void derive_share(struct row *row, const struct figure *cost, uint64_t ra
 {
 	struct figure *share = add(row, METRIC_CPU_SHARE, SOURCE_ESTIMATED);
 
+	if (row_prices_second(row) && row_metric(row, METRIC_WITH_NS))
+		cost = rounds_of(row, METRIC_WITH_NS);
 	for (size_t i = 0; i < row->round_count; i++)
 		share[i].delta = cost[i].delta * rate_per_sec / NS_PER_SEC;
 }

@@ -10,6 +10,7 @@ static const struct view {
 	void (*print)(struct page *page, const struct result *result);
 } views[] = {
 	{ "run", view_run },
+	{ "reproduce", view_reproduce },
 	{ "exec", view_exec },
 };
 

@@ -16,6 +16,7 @@ void print_cost_table(struct page *page, const struct result *result);
 
 /* One for each subcommand with a view of its own; view.c has the table of them. */
 void view_run(struct page *page, const struct result *result);
+void view_reproduce(struct page *page, const struct result *result);
 void view_exec(struct page *page, const struct result *result);
 
 #endif

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The original: a Skylake client with no SMT, the microcode flush on every entry, isolated CPUs. */
+#include "base/units.h"
+#include "report/reproduce.h"
+
+#define ORIGINAL_L1D_BYTES (32 * KIB)
+
+static const char *text_of(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key)) ?: "";
+}
+
+static void compare_flush(const struct row *row, struct strings *list)
+{
+	bool by_loads =
+		streq(row->flush_kind, "software") || row_metric(row, METRIC_REFILL_MISSES_PER_OP);
+
+	if (!streq(row->workload, "timer"))
+		strings_add(list,
+			    "* The VMM paces the loop (timer-user), since timer cannot be flushed "
+			    "or cannot hold 25us here. A period is one exit to the VMM, not three "
+			    "within KVM. Use stock KVM, as root.");
+	if (streq(row->flush_kind, "model"))
+		strings_add(list, "* Cache and flush are modelled, under an emulated kvm_amd. Run "
+				  "without --model on a host with a PMU.");
+	else if (by_loads)
+		strings_add(list,
+			    "* The flush is in software, and any ratio leaves its own loads out "
+			    "by an estimate. Use --flush kernel or guest-msr on a CPU with "
+			    "flush_l1d.");
+	else if (streq(row->flush, "guest-msr"))
+		strings_add(list,
+			    "- The guest issues the flush, just after each entry. Use --flush "
+			    "kernel on a CPU with L1TF.");
+	else if (!streq(row->flush, "kernel") || streq(text_of(row->params, "baseline"), "cond"))
+		strings_add(list,
+			    "* The arms are not KVM's 'never' and 'always'. Use --flush kernel, "
+			    "with no --baseline.");
+}
+
+static void compare_cache(const json_t *host, const struct row *row, struct strings *list)
+{
+	const json_t *counters = json_object_get(row->details, "counters");
+	json_int_t bytes = json_integer_value(json_object_get(host, "l1d_bytes"));
+	const char *meaning = text_of(counters, "miss_meaning");
+
+	if (bytes != ORIGINAL_L1D_BYTES)
+		strings_add_once(list,
+				 "* L1D has %s, not 32KiB. Use a CPU of the Skylake family, or "
+				 "the model with --l1d 32K,8.",
+				 format_size(bytes).text);
+	if (!row_metric(row, METRIC_L1D_MISSES_PER_OP))
+		strings_add(list,
+			    "* Nothing counts L1D misses. Use bare metal, or a VM with a PMU.");
+	else if (!strstr(meaning, "L1D.REPLACEMENT") && !streq(row->flush_kind, "model"))
+		strings_add_once(list,
+				 "* A miss here means %s, not lines filled (L1D.REPLACEMENT). Use "
+				 "an Intel CPU from Sandy Bridge to Tiger Lake.",
+				 meaning);
+	if (streq(text_of(counters, "scope"), "thread"))
+		strings_add(list,
+			    "* The counters cover our thread, not the whole CPU. Run as root.");
+}
+
+static void compare_polling(const json_t *host, const struct row *row, struct strings *list)
+{
+	const json_t *own = json_object_get(row->params, "halt_poll_ns");
+	const char *usual = text_of(json_object_get(host, "kvm_parameters"), "kvm.halt_poll_ns");
+
+	if (!streq(row->workload, "timer"))
+		return;
+	if (own ? json_integer_value(own) == 0 : streq(usual, "0"))
+		strings_add(list,
+			    "* Halt polling is off, so the scheduler and the idle task add to "
+			    "the baseline; KVM's default was on. Use --halt-poll 200us.");
+	else
+		strings_add(list,
+			    "- Halt polling is on, as by default in 2018; the mail does not say. "
+			    "IPC then mostly describes the poll loop. Compare --halt-poll 0.");
+}
+
+static void compare_host(const json_t *host, struct strings *list)
+{
+	const char *platform = text_of(host, "platform");
+
+	if (streq(platform, "model"))
+		return;
+	if (!streq(platform, "bare-metal"))
+		strings_add_once(list,
+				 "* This host is %s, so each exit also passes through what runs "
+				 "it. Use bare metal.",
+				 platform);
+	if (!json_is_true(json_object_get(host, "isolated")))
+		strings_add(list, "- The CPU is not isolated. Boot with isolcpus=N.");
+	if (streq(text_of(host, "smt"), "on"))
+		strings_add(list, "- SMT is on, and a sibling shares the L1D. Boot with nosmt.");
+}
+
+bool reproduce_differences(const struct result *result, const struct row *row, struct strings *list)
+{
+	compare_flush(row, list);
+	compare_cache(result->host, row, list);
+	compare_host(result->host, list);
+	compare_polling(result->host, row, list);
+	strings_add(list,
+		    "- The guest is a bare loop, not Linux running cyclictest, and so has fewer "
+		    "lines to lose. The cyclictest recipe runs the real thing.");
+	for (size_t i = 0; i < list->count; i++)
+		if (list->item[i][0] == '*')
+			return false;
+	return true;
+}
