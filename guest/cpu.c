@@ -6,19 +6,23 @@
 #define HYPERCALL_NOTHING 1
 #define DR7_IDLE 0x400
 
-#define hypercall(instruction)                                                                     \
-	({                                                                                         \
-		uint64_t rax_ = HYPERCALL_NOTHING;                                                 \
-		asm volatile(instruction : "+a"(rax_)::"memory");                                  \
-	})
+static inline void vmcall(uint64_t number)
+{
+	asm volatile("vmcall" : "+a"(number)::"memory");
+}
+
+static inline void vmmcall(uint64_t number)
+{
+	asm volatile("vmmcall" : "+a"(number)::"memory");
+}
 
 /* Given the other vendor's instruction, KVM would rewrite our code. The argument says which. */
 WORKLOAD(hypercall)
 {
 	if (block->argument)
-		REPEAT(block, hypercall("vmmcall"));
+		REPEAT(block, vmmcall(HYPERCALL_NOTHING));
 	else
-		REPEAT(block, hypercall("vmcall"));
+		REPEAT(block, vmcall(HYPERCALL_NOTHING));
 }
 
 WORKLOAD(cpuid)

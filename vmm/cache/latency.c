@@ -6,6 +6,7 @@
 
 #define TRIES 31
 #define LOADS 1024
+#define SETS 4
 #define USUAL_WAYS 8
 
 double latency_time_walk(const struct chain *chain, uint64_t lines)
@@ -34,9 +35,11 @@ struct latency latency_measure(const struct l1d *l1d)
 	latency.l1 = (median_walk(&chain, LOADS) - latency.timing) / LOADS;
 	chain_delete(&chain);
 
-	/* Lines of one set, three times as many as it has ways: each misses, yet L2 has them all.
+	/*
+	 * Three times as many lines as a few sets have ways: each misses, yet L2 has them all and the
+	 * TLB all their pages. With one set each fill would wait for the last, and read 20% slow.
 	 */
-	chain = chain_new(3 * ways, l1d->bytes / ways, 1);
+	chain = chain_new(3 * ways * SETS, roundup(l1d->bytes / ways / SETS, LINE_BYTES), 1);
 	latency.l2 = (median_walk(&chain, LOADS) - latency.timing) / LOADS;
 	chain_delete(&chain);
 	return latency;

@@ -102,7 +102,7 @@ int command_run(int argc, char **argv, struct error *err)
 {
 	struct strings names = { 0 };
 	struct output output = { 0 };
-	struct image image;
+	struct image image = { .fd = -1 };
 	struct spec spec;
 	const struct option_group groups[] = {
 		{ flush_options, &spec },    { round_options, &spec },	  { loop_options, &spec },
@@ -119,7 +119,7 @@ int command_run(int argc, char **argv, struct error *err)
 		status = -1;
 	else
 		status = run(&spec, &output, err);
-	if (spec.image)
+	if (image.fd >= 0)
 		close(image.fd);
 	strings_free(&names);
 	spec_free(&spec);

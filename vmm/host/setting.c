@@ -83,7 +83,7 @@ char *setting_read(const char *path, struct error *err)
 	chosen = strchr(text, '[');
 	if (chosen && strchr(chosen, ']')) {
 		*strchr(chosen, ']') = '\0';
-		memmove(text, chosen + 1, strlen(chosen));
+		memmove(text, chosen + 1, strlen(chosen + 1) + 1);
 	}
 	if (strchr(text, '\n') || strlen(text) > 255) {
 		error_set(err, STATUS_USAGE,
