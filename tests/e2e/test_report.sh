@@ -74,6 +74,26 @@ test_every_view_says_that_emulated_times_mean_nothing() {
 	done
 }
 
+test_emulated_hosts_lead_with_counts() {
+	edited model.json '.host.platform = "model"'
+	expect 0 l1dbench report model.json
+	has_line out 'disk-boot vmm 2304 0/2304 50.0 1650 \+1600 \+-4'
+	lacks out '4100|latency p|flush itself|busy time|MB/s|lines lost'
+	edited emulated.json '.host.platform = "emulated" | .results |= .[:4]'
+	expect 0 l1dbench report emulated.json
+	has_line out 'workload flush exits flushes'
+	has_line out 'pio vmm 1.00 0/1.00'
+	has out 'hypercall auto - - skipped.*Times are left out; --all-metrics shows them'
+	expect 0 l1dbench report emulated.json --all-metrics
+	has out 'times mean nothing.* 4100 4700 \+600'
+}
+
+test_a_slow_row_keeps_to_its_unit() {
+	edited slow.json '.results |= [.[0] | .metrics.ns_per_op += {off: 36000, on: 120000, delta: 84000, ci: [83000, 85000]}]'
+	expect 0 l1dbench report slow.json
+	has out '36.00us 120.0us \+84.0us \+-1.0us'
+}
+
 test_interrupted_run_says_so() {
 	edited cut.json '.interrupted = true'
 	for format in text markdown csv benchstat; do

@@ -237,7 +237,8 @@ enum exit_status view_comparison(struct page *page, const struct comparison *com
 	print_verdict(&table);
 	print_sources(page);
 	print_methods(page, &comparison->runs);
-	print_remarks(page, &comparison->runs, REMARKS_NOTES | REMARKS_SKIPS | REMARKS_WARNINGS);
+	print_remarks(page, &comparison->runs,
+		      REMARKS_ON_ARMS | REMARKS_NOTES | REMARKS_SKIPS | REMARKS_WARNINGS);
 	broken = print_unmatched(page, comparison);
 	return table.verdicts[VERDICT_WORSE] ? STATUS_REGRESSION :
 	       broken			     ? STATUS_FAILED :

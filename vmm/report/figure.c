@@ -44,7 +44,7 @@ static struct scale scale_for(const struct page *page, enum unit_kind unit, doub
 		return (struct scale){ 100, "%", 2 };
 	if (unit == UNIT_BYTES_PER_SEC)
 		return (struct scale){ 1e-6, "MB/s", 3 };
-	if (size < 1e5)
+	if (size < (page->long_times && unit == UNIT_NS ? 1e3 : LEAST_SCALED))
 		return (struct scale){ factor, "", 3 };
 	return (struct scale){ factor / pow(1000, step + 1),
 			       unit == UNIT_NS && !page->cycles ? times[step] : counts[step], 4 };

@@ -15,6 +15,9 @@ struct cell cell_printf(const char *format, ...) PRINTF(1);
 /* The table's row for this metric. One of the user's own is a plain number under its own name. */
 struct metric_info metric_describe(const char *name);
 
+/* From here up, a figure gets a suffix. */
+#define LEAST_SCALED 1e5
+
 /* "4100", "12.35ms", "0.52%", "26.00M". A time with no suffix is in page_time_unit(). */
 struct cell format_value(const struct page *page, enum unit_kind unit, double value);
 

@@ -140,7 +140,7 @@ static void print_hosts(struct page *page, const struct result_set *set)
 	json_decref(shared);
 }
 
-void view_fleet(struct page *page, const struct result_set *set)
+static void print_costs(struct page *page, const struct result_set *set)
 {
 	struct lineup lineup = lineup_new(set, NULL);
 
@@ -158,6 +158,32 @@ void view_fleet(struct page *page, const struct result_set *set)
 		page_time_unit(page));
 	print_sources(page);
 	print_methods(page, set);
-	print_remarks(page, set, REMARKS_NOTES | REMARKS_SKIPS | REMARKS_WARNINGS);
+	print_remarks(page, set,
+		      REMARKS_ON_ARMS | REMARKS_NOTES | REMARKS_SKIPS | REMARKS_WARNINGS);
 	lineup_free(&lineup);
+}
+
+/* What attach saw has no cost to line up, and no two hosts share a PID. */
+static bool has_costs(const struct result *result)
+{
+	return !streq(result->command, "attach");
+}
+
+void view_fleet(struct page *page, const struct result_set *set)
+{
+	struct result_set costs = { xcalloc(set->count, sizeof(struct result *)) };
+
+	for (size_t i = 0; i < set->count; i++)
+		if (has_costs(set->item[i]))
+			costs.item[costs.count++] = set->item[i];
+	if (costs.count)
+		print_costs(page, &costs);
+	free(costs.item);
+	for (size_t i = 0; i < set->count; i++) {
+		if (has_costs(set->item[i]))
+			continue;
+		page_free(page);
+		page_gap(page);
+		view_result(page, set->item[i]);
+	}
 }

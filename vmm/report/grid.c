@@ -26,7 +26,12 @@ void grid_add(struct grid *grid, enum style style, const char *const *cells)
 
 void grid_cell(struct grid *grid, const char *text)
 {
-	struct grid_line *line = &grid->lines[grid->count - 1];
+	grid_cell_at(grid, grid->count - 1, text);
+}
+
+void grid_cell_at(struct grid *grid, size_t index, const char *text)
+{
+	struct grid_line *line = &grid->lines[index];
 
 	assert(line->count < GRID_MAX_COLUMNS && line->count < strlen(grid->align));
 	line->cell[line->count++] = plain_text(text);

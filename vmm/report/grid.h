@@ -28,6 +28,7 @@ struct grid {
 	grid_add(grid, style, (const char *const[]){ __VA_ARGS__, NULL })
 void grid_add(struct grid *grid, enum style style, const char *const *cells);
 void grid_cell(struct grid *grid, const char *text);
+void grid_cell_at(struct grid *grid, size_t index, const char *text); /* to an earlier line */
 
 /* Prints the grid, unless it has only its heading, and empties it. Nothing is ever cut short. */
 void grid_print(struct page *page, struct grid *grid);

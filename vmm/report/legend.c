@@ -11,6 +11,7 @@ void print_legend(struct page *page, const struct result *result)
 {
 	double span_ns = json_get_number(result->settings, "span_ns");
 	struct cell span = { "time" }, rounds = { "" };
+	struct cell times = cell_printf("in %s unless marked", page_time_unit(page));
 	size_t fewest = SIZE_MAX, most = 0;
 
 	for (size_t i = 0; i < result->row_count; i++) {
@@ -27,10 +28,12 @@ void print_legend(struct page *page, const struct result *result)
 		rounds = cell_printf(" over %zu round%s", most, most > 1 ? "s" : "");
 	if (span_ns > 0)
 		span = cell_printf(span_ns < 1e11 ? "%.2g s" : "%.0f s", span_ns / 1e9);
+	if (page->lead == LEAD_MISSES || page->lead == LEAD_NOTHING)
+		times = cell_printf("left out; --all-metrics shows them");
 	page_item(
 		page, STYLE_PLAIN,
-		"Times are in %s unless marked. Intervals (+-) and bounds (<) are 95%%%s, and speak for the %s that the run spanned.",
-		page_time_unit(page), rounds.text, span.text);
+		"Times are %s. Intervals (+-) and bounds (<) are 95%%%s, and speak for the %s that the run spanned.",
+		times.text, rounds.text, span.text);
 }
 
 void print_sources(struct page *page)
@@ -187,7 +190,9 @@ void print_remarks(struct page *page, const struct result_set *set, unsigned int
 
 void print_notes(struct page *page, const struct result *result)
 {
-	print_remarks(page, &SET_OF(result), ~REMARKS_ON_RUN);
+	unsigned int left_out = REMARKS_ON_RUN | (page->lead == LEAD_TIME ? 0 : REMARKS_ON_ARMS);
+
+	print_remarks(page, &SET_OF(result), ~left_out);
 }
 
 void print_footer(struct page *page, const struct result *result)

@@ -45,13 +45,22 @@ static void gather_counters(const struct row *row, struct strings *texts)
 							  scope);
 	if (!row_metric(row, METRIC_L1D_MISSES_PER_OP))
 		return;
-	if (event || meaning)
-		strings_add_once(texts, "A miss is %s%s%s.", event ? event : "",
-				 event && meaning ? ": " : "", meaning ? meaning : "");
+	if (event && meaning && !streq(event, "model"))
+		strings_add_once(texts, "L1D misses are %s (%s).", meaning, event);
+	else if (event || meaning)
+		strings_add_once(texts, "L1D misses are %s.", meaning ?: event);
 	if (!ratio_is_fair(row, metric_table[METRIC_L1D_MISSES_PER_OP].name))
 		strings_add(
 			texts,
 			"L1D misses include the software flush's own loads, so no ratio is given.");
+}
+
+static void gather_arms(const struct row *row, struct strings *texts)
+{
+	if (row_metric(row, METRIC_BUSY_NS_PER_OP))
+		strings_add(texts, "Off and on are the busy time in each period.");
+	if (row->status == ROW_OK && row_prices_second(row))
+		strings_add_once(texts, "Off and on are without and with %s.", row->with);
 }
 
 static void gather_notes(const struct row *row, struct strings *texts)
@@ -63,10 +72,6 @@ static void gather_notes(const struct row *row, struct strings *texts)
 		strings_add(texts, row->notes.item[i]);
 	if (row->status != ROW_OK)
 		return;
-	if (row_metric(row, METRIC_BUSY_NS_PER_OP))
-		strings_add(texts, "Off and on are the busy time in each period.");
-	if (row_prices_second(row))
-		strings_add_once(texts, "Off and on are without and with %s.", row->with);
 	if (proof && !streq(proof, "unverified"))
 		strings_add_once(texts, "Flushes are counted by %s.", proof);
 	if (event && row_metric(row, METRIC_EVENTS_PER_OP))
@@ -212,6 +217,9 @@ struct strings result_remarks(const struct result *result, enum remarks kind)
 			strings_add(
 				&lines,
 				"The run was interrupted: these figures are from the rounds that finished.");
+		break;
+	case REMARKS_ON_ARMS:
+		add_kind(&lines, result, "Note", gather_arms);
 		break;
 	case REMARKS_NOTES:
 		add_kind(&lines, result, "Note", gather_notes);

@@ -18,11 +18,12 @@ void print_methods(struct page *page, const struct result_set *set);
 void print_notes(struct page *page, const struct result *result);
 
 enum remarks {
-	REMARKS_ON_RUN = 1, /* it was interrupted, or its times mean nothing */
-	REMARKS_NOTES = 2,
-	REMARKS_ABSENCES = 4,
-	REMARKS_SKIPS = 8,
-	REMARKS_WARNINGS = 16, /* and failures */
+	REMARKS_ON_RUN = 1,  /* it was interrupted, or its times mean nothing */
+	REMARKS_ON_ARMS = 2, /* what off and on are, in a table of costs */
+	REMARKS_NOTES = 4,
+	REMARKS_ABSENCES = 8,
+	REMARKS_SKIPS = 16,
+	REMARKS_WARNINGS = 32, /* and failures */
 };
 
 /* One result's remarks of one kind, each a paragraph. */

@@ -9,6 +9,9 @@
 
 enum style { STYLE_PLAIN, STYLE_HEADING, STYLE_WARNING, STYLE_BAD };
 
+/* What a cost table gives for each row, beside its exits and flushes. */
+enum lead { LEAD_NO_TABLE, LEAD_TIME, LEAD_MISSES, LEAD_NOTHING };
+
 struct page {
 	FILE *out;
 	bool markdown;
@@ -17,12 +20,15 @@ struct page {
 	bool cycles;
 	double cycles_per_ns; /* of the result in hand; see page_use() */
 
+	enum lead lead;	 /* of the cost table that was printed, for the notes beneath it */
+	bool long_times; /* the row in hand is in us or more, and so its other times are too */
 	bool started, gap_wanted;
 	struct strings shown[SOURCE_MODELLED + 1]; /* labels of the metrics, for print_sources() */
 };
 
 /* Call before formatting a result's times. In cycles they are absent without host.tsc_khz. */
 void page_use(struct page *page, const struct result *result);
+/* Forgets what was cited; the page can be used again. */
 void page_free(struct page *page);
 
 /* What a figure in this unit is multiplied by: 1, unless it is a time and shown in cycles. */

@@ -3,146 +3,10 @@
 #include <stdlib.h>
 
 #include "report/curve.h"
-#include "report/grid.h"
+#include "report/detail.h"
+#include "report/host.h"
 #include "report/names.h"
-#include "report/notes.h"
 #include "report/view.h"
-
-static void add_arms(struct page *page, struct grid *grid, const struct metric *metric,
-		     enum arm off)
-{
-	struct metric_info info = metric_describe(metric->name ?: "");
-
-	for (enum arm arm = off; arm <= off + 1; arm++)
-		grid_cell(grid, isnan(metric->value.arm[arm]) && metric->name ?
-					"" :
-					format_value(page, info.unit, metric->value.arm[arm]).text);
-}
-
-static void start_detail(struct page *page, struct grid *grid, const struct metric *metric,
-			 const char *label)
-{
-	char *text = xasprintf("  %s%s", label,
-			       metric->source == SOURCE_ESTIMATED ? " (estimated)" : "");
-
-	page_cite(page, metric);
-	grid_line(grid, STYLE_PLAIN, text, "", "", "");
-	free(text);
-}
-
-static void add_detail(struct page *page, struct grid *grid, const struct row *row,
-		       const struct metric *metric, const char *label)
-{
-	start_detail(page, grid, metric, label);
-	add_arms(page, grid, metric, ARM_OFF);
-	if (!isnan(metric->value.delta) && metric_describe(metric->name).shape != SHAPE_TALLY)
-		grid_cell(grid, format_difference(page, row, metric).text);
-}
-
-/* The parts of the difference are signed, and keep their numbers when they span zero. */
-static void add_split(struct page *page, struct grid *grid, const struct row *row)
-{
-	char *text = NULL;
-
-	for (enum metric_id id = METRIC_FLUSH_NS; id <= METRIC_REFILL_NS; id++) {
-		const struct metric *part = row_metric(row, id);
-
-		page_cite(page, part);
-		if (part)
-			text_append(
-				&text, ",", "%s%s %s", text ? " " : "  ", metric_table[id].label,
-				format_interval(page, UNIT_NS, part->value.delta, part->ci).text);
-	}
-	if (text)
-		grid_line(grid, STYLE_PLAIN, text);
-	free(text);
-}
-
-static bool about_one(const struct row *row, enum metric_id id)
-{
-	const struct metric *metric = row_metric(row, id);
-
-	return metric && fabs(metric->value.arm[ARM_ON] - 1) <= SAME_COUNT;
-}
-
-/* Whether the metric is shown elsewhere, or follows from those that are. */
-static bool is_implied(const struct page *page, const struct row *row, enum metric_id id,
-		       bool in_curve)
-{
-	bool brief = !page->all_metrics, is_timer = row_metric(row, METRIC_MISSED_PERIODS);
-
-	switch (id) {
-	case METRIC_EXITS_PER_OP:
-	case METRIC_FLUSHES_PER_OP:
-	case METRIC_FLUSH_NS:
-	case METRIC_REFILL_NS:
-		return true;
-	case METRIC_NS_PER_OP:
-		return !is_timer || brief;
-	case METRIC_BUSY_NS_PER_OP:
-		return is_timer;
-	case METRIC_WITH_NS:
-	case METRIC_SIBLING_WITH_NS:
-	case METRIC_INTERACTION_NS:
-		return row_prices_second(row);
-	case METRIC_LINES_LOST_PER_OP:
-	case METRIC_NS_PER_LOST_LINE:
-		return in_curve;
-	case METRIC_NS_PER_EXIT:
-		return brief && about_one(row, METRIC_EXITS_PER_OP);
-	case METRIC_NS_PER_FLUSH:
-		return brief && about_one(row, METRIC_FLUSHES_PER_OP);
-	case METRIC_INSTRUCTIONS_PER_OP:
-	case METRIC_CYCLES_PER_OP:
-		return brief && row_metric(row, METRIC_IPC);
-	case METRIC_L1D_MISSES_PER_SEC:
-		return brief && !is_timer && row_metric(row, METRIC_L1D_MISSES_PER_OP);
-	default:
-		return false;
-	}
-}
-
-static void add_metric(struct page *page, struct grid *grid, const struct row *row,
-		       const struct metric *metric, enum metric_id id)
-{
-	const char *label = metric_describe(metric->name).label;
-	double rate = json_get_number(row->params, "rate_per_sec");
-	struct metric shown = row_shown(row, metric);
-	char *special = NULL;
-
-	if (id == METRIC_WITH_NS && row->with)
-		special = xasprintf("%s alone", row->with);
-	if (id == METRIC_CPU_SHARE && rate > 0)
-		special = xasprintf("%s at %.15g/s", label, rate);
-	add_detail(page, grid, row, &shown, special ?: label);
-	free(special);
-}
-
-static void add_details(struct page *page, struct grid *grid, const struct row *row, bool in_curve)
-{
-	struct strings names = metric_names(row);
-	const struct metric *cost = row_cost(row);
-
-	if (row_caveat(row))
-		grid_line(grid, STYLE_WARNING, cell_printf("  %s", row_caveat(row)).text);
-	if (!in_curve)
-		add_split(page, grid, row);
-	if (cost && row->with && !row_prices_second(row)) {
-		char *label = xasprintf("with %s on", row->with);
-
-		start_detail(page, grid, cost, label);
-		add_arms(page, grid, cost, ARM_WITH);
-		free(label);
-	}
-	for (size_t i = 0; i < names.count; i++) {
-		const struct metric_info *info = metric_find(names.item[i]);
-		enum metric_id id = info ? info - metric_table : METRIC_COUNT;
-
-		if (!is_implied(page, row, id, in_curve))
-			add_metric(page, grid, row, row_find_metric(row, names.item[i]), id);
-	}
-	strings_free(&names);
-}
 
 /* A knob's path is too long for a column. The footer has it, which will do if there is one knob. */
 static const char *method_cell(const struct result *result, const struct row *row)
@@ -160,7 +24,9 @@ static void add_row(struct page *page, struct grid *grid, const struct row *row,
 		    const char *method, bool in_curve)
 {
 	char *marked = xasprintf("%s%s", title, row->warnings.count ? " !" : "");
-	struct metric cost = row_headline(row);
+	struct metric lead = page->lead == LEAD_MISSES ?
+				     row_shown(row, row_metric(row, METRIC_L1D_MISSES_PER_OP)) :
+				     row_headline(row);
 
 	grid_line(grid,
 		  row->status == ROW_FAILED ? STYLE_BAD :
@@ -170,16 +36,23 @@ static void add_row(struct page *page, struct grid *grid, const struct row *row,
 	free(marked);
 	if (row->status != ROW_OK) {
 		for (int column = 0; column < 4; column++)
-			grid_cell(grid, "-");
+			grid_cell(grid, column < 2 || page->lead != LEAD_NOTHING ? "-" : "");
 		grid_cell(grid, status_names[row->status]);
 		return;
 	}
 	grid_cell(grid, format_counts(page, row, METRIC_EXITS_PER_OP).text);
 	grid_cell(grid, format_counts(page, row, METRIC_FLUSHES_PER_OP).text);
-	page_cite(page, &cost);
-	add_arms(page, grid, &cost, ARM_OFF);
-	grid_cell(grid, format_difference(page, row, &cost).text);
+	page->long_times =
+		page->lead == LEAD_TIME && fmax(lead.value.arm[ARM_OFF], lead.value.arm[ARM_ON]) *
+							   page_factor(page, UNIT_NS) >=
+						   LEAST_SCALED;
+	if (page->lead != LEAD_NOTHING) {
+		page_cite(page, &lead);
+		add_arms(page, grid, &lead, ARM_OFF);
+		grid_cell(grid, format_difference(page, row, &lead).text);
+	}
 	add_details(page, grid, row, in_curve);
+	page->long_times = false;
 }
 
 static void add_curve(struct page *page, struct grid *grid, const struct curve *curve,
@@ -195,15 +68,41 @@ static void add_curve(struct page *page, struct grid *grid, const struct curve *
 			cell_printf(" %s", curve_size(curve, i).text).text, method, true);
 }
 
+/* Where times mean nothing they would only bury the counts, which do hold. */
+static enum lead choose_lead(const struct page *page, const struct result *result)
+{
+	if (page->all_metrics || !platform_caveat(result))
+		return LEAD_TIME;
+	for (size_t i = 0; i < result->row_count; i++)
+		if (row_metric(result->rows[i], METRIC_L1D_MISSES_PER_OP))
+			return LEAD_MISSES;
+	return LEAD_NOTHING;
+}
+
+/* Comes last, because a table of counts alone needs these headings only if some line uses them. */
+static void name_figure_columns(const struct page *page, struct grid *grid)
+{
+	const char *unit = page->lead == LEAD_MISSES ? "miss/op" :
+			   page->cycles		     ? "cyc/op" :
+						       "ns/op";
+	const char *const cells[2][3] = { { "off", "on", "difference" }, { unit, unit, "" } };
+	bool used = page->lead != LEAD_NOTHING;
+
+	for (size_t i = 2; i < grid->count; i++)
+		used |= grid->lines[i].count > 4 && *grid->lines[i].cell[4];
+	for (size_t line = 0; used && line < 1U + (page->lead != LEAD_NOTHING); line++)
+		for (size_t i = 0; i < ARRAY_SIZE(cells[line]); i++)
+			grid_cell_at(grid, line, cells[line][i]);
+}
+
 void print_cost_table(struct page *page, const struct result *result)
 {
 	struct curves curves = curves_find(result);
 	struct grid grid = { "llrrrrl" };
 
-	grid_line(&grid, STYLE_HEADING, "workload", "flush", "exits", "flushes", "off", "on",
-		  "difference");
-	grid_line(&grid, STYLE_HEADING, "", "", "/op", "off/on", page->cycles ? "cyc/op" : "ns/op",
-		  page->cycles ? "cyc/op" : "ns/op");
+	page->lead = choose_lead(page, result);
+	grid_line(&grid, STYLE_HEADING, "workload", "flush", "exits", "flushes");
+	grid_line(&grid, STYLE_HEADING, "", "", "/op", "off/on");
 	for (size_t i = 0; i < result->row_count; i++) {
 		const struct curve *curve = curves.of_row[i];
 		const char *method = method_cell(result, result->rows[i]);
@@ -215,8 +114,9 @@ void print_cost_table(struct page *page, const struct result *result)
 			add_curve(page, &grid, curve, method);
 		free(title);
 	}
+	name_figure_columns(page, &grid);
 	grid_print(page, &grid);
-	for (size_t i = 0; i < curves.count; i++)
+	for (size_t i = 0; page->lead == LEAD_TIME && i < curves.count; i++)
 		print_curve(page, &curves.item[i]);
 	curves_free(&curves);
 }
