@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The counters on the real kernel: with software events anywhere, and with the PMU if there is one. */
+#include <linux/perf_event.h>
+
+#include "bench.h"
+
+static void software_events_go_all_the_way(void **state)
+{
+	/* Both clocks count nanoseconds, so the "IPC" is 1 and the "cycles" are the time. */
+	static const struct event events[MAX_EVENTS] = {
+		{ "cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, TALLY_CYCLES },
+		{ "cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, TALLY_INSTRUCTIONS },
+		{ "cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, TALLY_MISSES },
+	};
+	struct bench *bench = *state;
+	struct pmu *pmu = &bench_open(bench)->pmu;
+	struct meter *trial;
+	struct row *row;
+
+	bench_need_kvm(bench);
+	pmu_close(pmu);
+	trial = pmu_open_event(events, bench->session->host.cpu, &pmu->target, &bench->err);
+	if (!trial)
+		skip_because("perf events are forbidden here");
+	meter_delete(trial);
+	pmu->meter = counters_open(events, MAX_EVENTS, pmu->target, &bench->err);
+	pmu->miss_event = pmu->miss_meaning = "cpu-clock";
+	assert_non_null(pmu->meter);
+
+	row = bench_run(bench, workload_find("pio", &bench->err), "delay:1ms");
+	assert_near(figure(row, METRIC_IPC).arm[ARM_ON], 1, 0.2);
+	assert_true(figure(row, METRIC_CYCLES_PER_OP).arm[ARM_ON] >= (pmu->target.cpu < 0 ? 1 : 1e6));
+	if (pmu->target.cpu >= 0)
+		assert_near(figure(row, METRIC_L1D_MISSES_PER_SEC).arm[ARM_ON], 1e9, 2e8);
+}
+
+static void a_clock_does_not_pass_for_a_count_of_misses(void **state)
+{
+	const struct event clock = { "misses", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, TALLY_MISSES };
+	struct bench *bench = *state;
+	const struct host *host = &bench_open(bench)->host;
+	struct counter_target target;
+	struct meter *meter = pmu_open_event(&clock, host->cpu, &target, &bench->err);
+
+	if (!meter)
+		skip_because("perf events are forbidden here");
+	assert_int_equal(pmu_check(meter, &clock, &host->l1d, &bench->err), -1);
+	assert_contains(bench->err.text, "cannot be trusted");
+	meter_delete(meter);
+}
+
+static void the_pmu_sees_a_flush_cause_misses(void **state)
+{
+	struct bench *bench = *state;
+	const struct pmu *pmu = &bench_open(bench)->pmu;
+	struct row *row;
+
+	if (pmu->event_count < MAX_EVENTS)
+		skip_because("no PMU that counts cycles, instructions and L1D misses");
+	numbers_add(&bench->spec.host_sets_bytes, 128 * LINE_BYTES);
+	row = bench_run(bench, workload_find("no-guest", &bench->err), "vmm");
+	assert_near(figure(row, METRIC_L1D_MISSES_PER_OP).arm[ARM_OFF], 0, 64);
+	assert_true(figure(row, METRIC_L1D_MISSES_PER_OP).delta > 100);
+	assert_true(figure(row, METRIC_INSTRUCTIONS_PER_OP).delta >
+		    2.0 * bench->session->host.l1d.bytes / LINE_BYTES);
+	assert_true(figure(row, METRIC_IPC).arm[ARM_OFF] > 0);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		bench_test(software_events_go_all_the_way),
+		bench_test(a_clock_does_not_pass_for_a_count_of_misses),
+		bench_test(the_pmu_sees_a_flush_cause_misses),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The experiment, on a subject whose costs and counts are planted. */
+#include "base/random.h"
+#include "bench.h"
+
+static struct plant {
+	double ns[MAX_ARMS];
+	double exits, kvm_flushes[MAX_ARMS]; /* for each operation */
+	double drift_ns;		     /* of the on arm, in each round */
+	int stop_in_round, fail_in_round, stall_every;
+
+	int rounds, blocks, first_arms[2], timed_blocks;
+	struct reading totals;
+	uint64_t random;
+} plant;
+
+static int open_plant(struct trial *trial, struct error *err)
+{
+	trial->subject_state = &plant;
+	plant.rounds++;
+	signals.stop = plant.rounds == plant.stop_in_round;
+	return plant.rounds == plant.fail_in_round ? failure(err, "the plant wilted") : 0;
+}
+
+static void close_plant(struct trial *trial)
+{
+}
+
+static int run_plant(struct trial *trial, struct block *block, struct error *err)
+{
+	double all_ops = block->warm_ops + block->ops;
+	double noise = (double)random_below(&plant.random, 41) - 20;
+
+	noise += block->arm == ARM_ON ? plant.drift_ns * plant.rounds : 0;
+	block->ns = block->ops * (plant.ns[block->arm] + noise);
+	if (plant.stall_every && block->purpose && ++plant.blocks % plant.stall_every == 0)
+		block->ns += 40 * NS_PER_MS;
+	if (block->purpose == FOR_TIME && plant.timed_blocks++ % 2 == 0)
+		plant.first_arms[block->arm & ARM_ON]++;
+	block->own_entries = 1;
+	plant.totals.total[TALLY_EXITS] += plant.exits * all_ops + 1;
+	if (plant.kvm_flushes[block->arm])
+		plant.totals.total[TALLY_KVM_FLUSHES] += plant.kvm_flushes[block->arm] * all_ops + 1;
+	return 0;
+}
+
+static int read_plant(struct trial *trial, struct reading *reading, struct error *err)
+{
+	reading->total[TALLY_EXITS] += plant.totals.total[TALLY_EXITS];
+	reading->total[TALLY_KVM_FLUSHES] += plant.totals.total[TALLY_KVM_FLUSHES];
+	return 0;
+}
+
+static const struct subject subject = { open_plant, close_plant, .run = run_plant, .read = read_plant };
+static const struct workload planted = { "planted", .sites = IN_VMM, .subject = &subject };
+
+static struct row *grow(struct bench *bench, struct plant seed, const char *flush)
+{
+	/* The plant needs no KVM, but says that it has exits. */
+	static struct kvm_cpuid2 no_cpuid;
+	static struct kvm no_kvm = { -1, &no_cpuid };
+	struct host *host = &bench_open(bench)->host;
+	struct kvm *real = host->kvm;
+	struct row *row;
+
+	plant = seed;
+	host->kvm = &no_kvm;
+	row = bench_run(bench, &planted, flush);
+	host->kvm = real;
+	return row;
+}
+
+static void a_planted_cost_comes_back(void **state)
+{
+	struct bench *bench = *state;
+	struct row *row;
+
+	bench->spec.rate_per_sec = 40000;
+	row = grow(bench, (struct plant){ { 4000, 4600 }, 2, { 0, 2 } }, "none");
+	assert_int_equal(row->round_count, 4);
+	assert_near(figure(row, METRIC_NS_PER_OP).arm[ARM_OFF], 4000, 20);
+	assert_near(figure(row, METRIC_NS_PER_OP).delta, 600, 20);
+	assert_near(figure(row, METRIC_EXITS_PER_OP).arm[ARM_ON], 2, 1e-9);
+	assert_near(figure(row, METRIC_FLUSHES_PER_OP).arm[ARM_ON], 2, 1e-9);
+	assert_near(figure(row, METRIC_NS_PER_EXIT).arm[ARM_ON], 2300, 10);
+	assert_near(figure(row, METRIC_NS_PER_FLUSH).delta, 300, 10);
+	assert_near(figure(row, METRIC_CPU_SHARE).delta, 0.024, 0.001);
+	assert_true(plant.first_arms[ARM_OFF] > 0 && plant.first_arms[ARM_ON] > 0);
+}
+
+static void a_planted_interaction_comes_back(void **state)
+{
+	struct bench *bench = *state;
+	struct row *row;
+
+	bench->spec.with = "delay:1";
+	row = grow(bench, (struct plant){ { 4000, 4600, 4100, 4950 }, 1 }, "none");
+	assert_near(figure(row, METRIC_INTERACTION_NS).delta, 250, 30);
+	assert_near(figure(row, METRIC_WITH_NS).delta, 100, 20);
+	assert_near(figure(row, METRIC_NS_PER_OP).arm[ARM_BOTH], 4950, 20);
+	assert_true(row_metric(row, METRIC_INTERACTION_NS)->ci[0] > 0);
+
+	row = grow(bench, (struct plant){ { 4000, 4600, 4100, 4700 }, 1 }, "none");
+	assert_near(figure(row, METRIC_INTERACTION_NS).delta, 0, 30);
+}
+
+static void only_a_flush_of_every_exit_has_a_cost_for_each(void **state)
+{
+	struct row *row = grow(*state, (struct plant){ { 4000, 4600 }, 3, { 0, 1 } }, "none");
+
+	assert_null(row_metric(row, METRIC_NS_PER_EXIT));
+	assert_near(figure(row, METRIC_NS_PER_FLUSH).delta, 600, 20);
+
+	row = grow(*state, (struct plant){ { 4000, 4000 }, 0 }, "none");
+	assert_contains(why_absent(row, METRIC_NS_PER_EXIT), "did not exit");
+	assert_true(json_is_false(json_object_get(row->details, "exited")));
+}
+
+static void an_off_arm_that_flushes_is_skipped(void **state)
+{
+	struct row *row = grow(*state, (struct plant){ { 4000, 4600 }, 1, { 0.06, 0.06 } }, "vmm");
+
+	assert_int_equal(row->status, ROW_SKIPPED);
+	assert_contains(row->reason, "run planted --flush vmm --allow-host-changes");
+	assert_int_equal(row->metric_count, 0);
+
+	row = grow(*state, (struct plant){ { 4000, 4600 }, 1, { 0.04, 0.04 } }, "vmm");
+	assert_near(figure(row, METRIC_FLUSHES_PER_OP).arm[ARM_OFF], 0.04, 1e-6);
+}
+
+static void a_flush_that_does_not_run_is_no_result(void **state)
+{
+	struct bench *bench = *state;
+	struct row *row;
+
+	session_mitigation(bench_open(bench), "none", ROLE_FLUSH, &bench->err)->traits |=
+		TRAIT_EVERY_ENTRY;
+	row = grow(bench, (struct plant){ { 4000, 4000 }, 1 }, "none");
+	assert_int_equal(row->status, ROW_SKIPPED);
+	assert_contains(row->reason, "does not run");
+	assert_int_equal(experiment_status(bench->session->result), STATUS_UNAVAILABLE);
+}
+
+static void a_failed_round_leaves_no_figures(void **state)
+{
+	struct bench *bench = *state;
+	struct row *row = grow(bench, (struct plant){ { 4000, 4600 }, 1, .fail_in_round = 3 }, "none");
+
+	assert_string_equal(row->reason, "the plant wilted");
+	assert_int_equal(row->metric_count + row->round_count, 0);
+	assert_int_equal(experiment_status(bench->session->result), STATUS_FAILED);
+}
+
+static void an_interruption_keeps_the_finished_rounds(void **state)
+{
+	struct bench *bench = *state;
+	struct row *row = grow(bench, (struct plant){ { 4000, 4600 }, 1, .stop_in_round = 2 }, "none");
+
+	assert_int_equal(row->round_count, 1);
+	assert_near(figure(row, METRIC_NS_PER_OP).delta, 600, 40);
+	assert_true(isnan(row_cost(row)->ci[0]));
+	assert_int_equal(experiment_status(bench->session->result), STATUS_INTERRUPTED);
+}
+
+static void drift_and_stalls_are_warned_of(void **state)
+{
+	struct bench *bench = *state;
+	struct row *row;
+
+	if (host_is_emulated(&bench_open(bench)->host))
+		skip_because("times on an emulated host get no warnings");
+	bench->spec.rounds = 12;
+	row = grow(bench, (struct plant){ { 4000, 4600 }, 1, .drift_ns = 50 }, "none");
+	assert_true(mentions(&row->warnings, "drifted"));
+
+	row = grow(bench, (struct plant){ { 4000, 4600 }, 1, .stall_every = 9 }, "none");
+	assert_true(mentions(&row->warnings, "stalled") || mentions(&row->warnings, "shared CPU"));
+}
+
+static void a_busy_sibling_is_warned_of(void **state)
+{
+	static const char stat[] = "cpu  9 9 9 9 9 9 9 9\ncpu0 1 1 1 1 1 1 1 1\n"
+				   "cpu1 5 0 5 90 0 0 0 7\ncpu11 10 20 30 400 500 5 35 600\nintr 3";
+	struct bench *bench = *state;
+	struct host host = { .cpu = 1 };
+	struct trial trial = { .spec = &bench->spec, .host = &host, .workload = &planted };
+	struct load *load = &trial.disturbance.load;
+	cpu_set_t siblings;
+
+	cpu_list_parse("11", &siblings);
+	load_parse_stat(stat, 1, &siblings, load);
+	assert_near(load->sibling_ns, 1e9, 1);
+	assert_near(load->stolen_ns, 7e7, 1);
+
+	trial.row = result_add_row(bench_open(bench)->result, "planted", "none", "control", NULL);
+	load->wall_ns = 20e9;
+	trial_warn(&trial);
+	assert_int_equal(trial.row->warnings.count, 0);
+	load->wall_ns = 2e9;
+	trial_warn(&trial);
+	assert_true(mentions(&trial.row->warnings, "SMT sibling of CPU 1 was busy"));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		bench_test(a_planted_cost_comes_back),
+		bench_test(a_planted_interaction_comes_back),
+		bench_test(only_a_flush_of_every_exit_has_a_cost_for_each),
+		bench_test(an_off_arm_that_flushes_is_skipped),
+		bench_test(a_flush_that_does_not_run_is_no_result),
+		bench_test(a_failed_round_leaves_no_figures),
+		bench_test(an_interruption_keeps_the_finished_rounds),
+		bench_test(drift_and_stalls_are_warned_of),
+		bench_test(a_busy_sibling_is_warned_of),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
