@@ -44,7 +44,7 @@ all: $(BUILD)/l1dbench
 static: $(BUILD)/l1dbench-static
 
 include $(wildcard scripts/libperf.mk guest/guest.mk vmm/model/model.mk packaging/install.mk)
-include tests/tests.mk
+include tests/tests.mk scripts/bench/bench.mk
 
 $(OBJECTS): $(BUILD)/%.o: % | $(GENERATED)
 	$(call say,CC)

@@ -139,7 +139,8 @@ static struct row *run_on(struct bench *bench, struct kernel setup)
 
 static const char *scope_of(const struct row *row)
 {
-	return json_string_value(json_object_get(json_object_get(row->details, "counters"), "scope"));
+	return json_string_value(
+		json_object_get(json_object_get(row->details, "counters"), "scope"));
 }
 
 static void the_arithmetic(void **state)
@@ -203,7 +204,8 @@ static bool attr_from_perf(const char *event, struct perf_event_attr *attr)
 	*attr = (struct perf_event_attr){ .size = sizeof(*attr) };
 	while (fgets(line, sizeof(line), perf)) {
 		rulers += starts_with(line, "------");
-		if (rulers != 1 || sscanf(line, " %63s %127s", name, value) != 2 || streq(name, "size"))
+		if (rulers != 1 || sscanf(line, " %63s %127s", name, value) != 2 ||
+		    streq(name, "size"))
 			continue;
 		if (streq(name, "type"))
 			attr->type = strtoul(value, NULL, 0);
@@ -211,8 +213,10 @@ static bool attr_from_perf(const char *event, struct perf_event_attr *attr)
 			attr->config = strtoull(value, NULL, 0);
 		else if (streq(name, "sample_type") && streq(value, "IDENTIFIER"))
 			attr->sample_type = PERF_SAMPLE_IDENTIFIER;
-		else if (streq(name, "read_format") && streq(value, "TOTAL_TIME_ENABLED|TOTAL_TIME_RUNNING"))
-			attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+		else if (streq(name, "read_format") &&
+			 streq(value, "TOTAL_TIME_ENABLED|TOTAL_TIME_RUNNING"))
+			attr->read_format =
+				PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 		else if (streq(name, "disabled"))
 			attr->disabled = 1;
 		else if (streq(name, "inherit"))
@@ -222,7 +226,8 @@ static bool attr_from_perf(const char *event, struct perf_event_attr *attr)
 	}
 	pclose(perf);
 	free(command);
-	attr->config = (uint32_t)attr->config; /* which PMU, on a hybrid CPU, has a test of its own */
+	attr->config =
+		(uint32_t)attr->config; /* which PMU, on a hybrid CPU, has a test of its own */
 	return rulers;
 }
 
@@ -257,7 +262,8 @@ static void a_hybrid_cpu_gets_the_pmu_of_its_core(void **state)
 
 static void without_privilege_the_thread_is_counted(void **state)
 {
-	struct row *row = run_on(*state, (struct kernel){ .refuse_cpu_wide = EACCES, .paranoid = 1 });
+	struct row *row =
+		run_on(*state, (struct kernel){ .refuse_cpu_wide = EACCES, .paranoid = 1 });
 
 	assert_int_equal(kernel.last[CYCLES].pid, gettid());
 	assert_int_equal(kernel.last[CYCLES].cpu, -1);

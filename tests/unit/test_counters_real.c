@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The counters on the real kernel: with software events anywhere, and with the PMU if there is one. */
+/* The counters on the real kernel: with software events anywhere, and with the PMU if there is one.
+ */
 #include <linux/perf_event.h>
 
 #include "bench.h"
@@ -29,14 +30,16 @@ static void software_events_go_all_the_way(void **state)
 
 	row = bench_run(bench, workload_find("pio", &bench->err), "delay:1ms");
 	assert_near(figure(row, METRIC_IPC).arm[ARM_ON], 1, 0.2);
-	assert_true(figure(row, METRIC_CYCLES_PER_OP).arm[ARM_ON] >= (pmu->target.cpu < 0 ? 1 : 1e6));
+	assert_true(figure(row, METRIC_CYCLES_PER_OP).arm[ARM_ON] >=
+		    (pmu->target.cpu < 0 ? 1 : 1e6));
 	if (pmu->target.cpu >= 0)
 		assert_near(figure(row, METRIC_L1D_MISSES_PER_SEC).arm[ARM_ON], 1e9, 2e8);
 }
 
 static void a_clock_does_not_pass_for_a_count_of_misses(void **state)
 {
-	const struct event clock = { "misses", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, TALLY_MISSES };
+	const struct event clock = { "misses", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK,
+				     TALLY_MISSES };
 	struct bench *bench = *state;
 	const struct host *host = &bench_open(bench)->host;
 	struct counter_target target;

@@ -109,8 +109,8 @@ static void ata_survives_any_accesses(void **state)
 		size_t bytes = (size_t)access.width * access.count;
 
 		access.data = xcalloc(bytes, 1);
-		memset(access.data, step % 8 ? likely[random_below(&seed, sizeof(likely))] : step / 8,
-		       bytes);
+		memset(access.data,
+		       step % 8 ? likely[random_below(&seed, sizeof(likely))] : step / 8, bytes);
 		assert_int_equal(drive->access(drive, &access, &err), 0);
 		if (!access.write && access.offset == ATA_DATA && bytes) {
 			assert_null(memchr(access.data, 0xee, bytes));

@@ -40,7 +40,8 @@ static int run_plant(struct trial *trial, struct block *block, struct error *err
 	block->own_entries = 1;
 	plant.totals.total[TALLY_EXITS] += plant.exits * all_ops + 1;
 	if (plant.kvm_flushes[block->arm])
-		plant.totals.total[TALLY_KVM_FLUSHES] += plant.kvm_flushes[block->arm] * all_ops + 1;
+		plant.totals.total[TALLY_KVM_FLUSHES] +=
+			plant.kvm_flushes[block->arm] * all_ops + 1;
 	return 0;
 }
 
@@ -51,7 +52,8 @@ static int read_plant(struct trial *trial, struct reading *reading, struct error
 	return 0;
 }
 
-static const struct subject subject = { open_plant, close_plant, .run = run_plant, .read = read_plant };
+static const struct subject subject = { open_plant, close_plant, .run = run_plant,
+					.read = read_plant };
 static const struct workload planted = { "planted", .sites = IN_VMM, .subject = &subject };
 
 static struct row *grow(struct bench *bench, struct plant seed, const char *flush)
@@ -144,7 +146,8 @@ static void a_flush_that_does_not_run_is_no_result(void **state)
 static void a_failed_round_leaves_no_figures(void **state)
 {
 	struct bench *bench = *state;
-	struct row *row = grow(bench, (struct plant){ { 4000, 4600 }, 1, .fail_in_round = 3 }, "none");
+	struct row *row =
+		grow(bench, (struct plant){ { 4000, 4600 }, 1, .fail_in_round = 3 }, "none");
 
 	assert_string_equal(row->reason, "the plant wilted");
 	assert_int_equal(row->metric_count + row->round_count, 0);
@@ -154,7 +157,8 @@ static void a_failed_round_leaves_no_figures(void **state)
 static void an_interruption_keeps_the_finished_rounds(void **state)
 {
 	struct bench *bench = *state;
-	struct row *row = grow(bench, (struct plant){ { 4000, 4600 }, 1, .stop_in_round = 2 }, "none");
+	struct row *row =
+		grow(bench, (struct plant){ { 4000, 4600 }, 1, .stop_in_round = 2 }, "none");
 
 	assert_int_equal(row->round_count, 1);
 	assert_near(figure(row, METRIC_NS_PER_OP).delta, 600, 40);

@@ -29,7 +29,8 @@ gzFile __wrap_gzopen(const char *path, const char *mode)
 {
 	int fd = memfd_create("config", 0);
 
-	assert_int_equal(pwrite(fd, kernel_config, strlen(kernel_config), 0), strlen(kernel_config));
+	assert_int_equal(pwrite(fd, kernel_config, strlen(kernel_config), 0),
+			 strlen(kernel_config));
 	return gzdopen(fd, "r");
 }
 

@@ -139,7 +139,8 @@ static void every_wakeup_counts_toward_the_maximum_and_the_missed(void **state)
 	}
 	wakeups_total(row);
 	assert_near(row_metric(row, METRIC_LATENCY_MAX_NS)->value.arm[ARM_ON], 1e7, 0);
-	assert_near(row_metric(row, METRIC_MISSED_PERIODS)->value.arm[ARM_ON], 400 / 200000.0, 1e-9);
+	assert_near(row_metric(row, METRIC_MISSED_PERIODS)->value.arm[ARM_ON], 400 / 200000.0,
+		    1e-9);
 	assert_near(row_metric(row, METRIC_MISSED_PERIODS)->value.arm[ARM_OFF], 0, 0);
 	assert_near(row_metric(row, METRIC_LATENCY_P50_NS)->rounds[0].arm[ARM_OFF], 1495, 15);
 	assert_near(row_metric(row, METRIC_LATENCY_P99_NS)->rounds[1].arm[ARM_OFF], 1985, 10);

@@ -38,7 +38,8 @@ int __real_ioctl(int fd, unsigned long request, void *argument);
 int __wrap_ioctl(int fd, unsigned long request, void *argument)
 {
 	errno = EBUSY;
-	return fault == KVM_BUSY && request == KVM_CREATE_VM ? -1 : __real_ioctl(fd, request, argument);
+	return fault == KVM_BUSY && request == KVM_CREATE_VM ? -1 :
+							       __real_ioctl(fd, request, argument);
 }
 
 static void expect_guest_failure(struct bench *bench, const char *code, size_t bytes,
@@ -74,7 +75,8 @@ static void an_exception_gives_its_vector_and_rip(void **state)
 static void a_stray_access_gives_its_port_or_address(void **state)
 {
 	expect_guest_failure(*state, CODE("\xe6\x99"), "port 0x99", "RIP 0x40000");
-	expect_guest_failure(*state, CODE("\xa0\0\0\0\xc0\0\0\0\0"), "address 0xc0000000", "RIP 0x40000");
+	expect_guest_failure(*state, CODE("\xa0\0\0\0\xc0\0\0\0\0"), "address 0xc0000000",
+			     "RIP 0x40000");
 }
 
 static void a_hang_ends(void **state)
@@ -154,8 +156,10 @@ static void a_mitigation_that_sticks_gets_a_vm_of_its_own(void **state)
 	bench_need_kvm(bench);
 	pio.fixture = &fixture;
 	bench->spec.with = "delay:1";
-	session_mitigation(bench->session, "delay:1", ROLE_WITH, &bench->err)->traits = guest_ibrs.traits;
-	assert_near(figure(bench_run(bench, &pio, "none"), METRIC_EXITS_PER_OP).arm[ARM_BOTH], 1, 0.1);
+	session_mitigation(bench->session, "delay:1", ROLE_WITH, &bench->err)->traits =
+		guest_ibrs.traits;
+	assert_near(figure(bench_run(bench, &pio, "none"), METRIC_EXITS_PER_OP).arm[ARM_BOTH], 1,
+		    0.1);
 	assert_ptr_equal(vm_of_arm[ARM_OFF], vm_of_arm[ARM_ON]);
 	assert_ptr_equal(vm_of_arm[ARM_WITH], vm_of_arm[ARM_BOTH]);
 	assert_ptr_not_equal(vm_of_arm[ARM_OFF], vm_of_arm[ARM_WITH]);

@@ -36,8 +36,9 @@ struct latency latency_measure(const struct l1d *l1d)
 	chain_delete(&chain);
 
 	/*
-	 * Three times as many lines as a few sets have ways: each misses, yet L2 has them all and the
-	 * TLB all their pages. With one set each fill would wait for the last, and read 20% slow.
+	 * Three times as many lines as a few sets have ways: each misses, yet L2 has them all and
+	 * the TLB all their pages. With one set each fill would wait for the last, and read 20%
+	 * slow.
 	 */
 	chain = chain_new(3 * ways * SETS, roundup(l1d->bytes / ways / SETS, LINE_BYTES), 1);
 	latency.l2 = (median_walk(&chain, LOADS) - latency.timing) / LOADS;

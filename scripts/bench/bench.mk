@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# make bench runs every script here, or those of BENCH="floor delay". Keep the machine idle.
+
+BENCH ?= floor null delay coverage timer footprint disturbance working-set workloads compare report
+
+$(BUILD)/bench/floor: scripts/bench/floor.c
+	$(call say,CC)
+	@mkdir -p $(@D)
+	$(Q)$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) $(CFLAGS) -o $@ $<
+
+.PHONY: bench
+bench: all $(BUILD)/bench/floor
+	@missed=; for name in $(BENCH); do \
+		echo "== $$name"; \
+		BUILD=$(abspath $(BUILD)) scripts/bench/$$name || missed="$$missed $$name"; \
+	done; \
+	[ -z "$$missed" ] || { echo "Missed a target:$$missed"; exit 1; }

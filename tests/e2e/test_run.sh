@@ -1,0 +1,224 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# l1dbench run on this machine's KVM. These check counts and plumbing; times are for make bench.
+# shellcheck source=tests/e2e/results.sh disable=SC2016 # jq's variables
+. "$(dirname "$0")/results.sh"
+
+QUICK=(--rounds 3 --spacing 0 --time 30ms)
+
+# A host that flushes in the off arm has these rows skipped, as it should.
+need_vmm_flush() {
+	need_kvm
+	l1dbench run pio --flush vmm "${QUICK[@]}" >probe 2>&1 || (($? != 4)) ||
+		skip "--flush vmm is skipped on this host"
+}
+
+need_two_cpus() {
+	(($(nproc) > 1)) || skip "one CPU"
+}
+
+test_the_default_run_gives_a_table_and_a_file() {
+	need_vmm_flush
+	expect 0 l1dbench run "${QUICK[@]}" --seed 7 -o result.json
+	fit_for_mail out
+	has out 'CPU: .*Kernel: .*SMT.*L1TF: .*MDS: '
+	holds result.json '.format == 1 and .tool.seed == 7 and .host.l1d_bytes > 0'
+	holds result.json '[.results[].workload] == ["pio", "mmio", "hypercall", "timer", "timer-user"]'
+	holds result.json '.results[] | .status == "ok" or (.status == "skipped" and .reason != "")'
+	holds result.json 'rows(.status == "ok") | (.metrics.ipc == null) == (.absent.ipc != null)'
+	lacks result.json "\"$(uname -n)\"|$PWD"
+	l1dbench report result.json 2>/dev/null | cmp - out
+}
+
+test_each_exit_to_the_vmm_is_flushed_once() {
+	need_vmm_flush
+	expect 0 l1dbench run pio pio-in mmio timer-user disk-read disk-write --flush vmm "${QUICK[@]}" -o r
+	holds r '.results[].metrics | (.flushes_per_op | (.off | below(0.05)) and (.on | within(0.05; 1)))
+		and (.exits_per_op.on | within(0.2; 1)) and .flush_ns.ci and .refill_ns.ci'
+	holds r '.results[] | .flush_kind == "software" and .metrics.flushes_per_op.source == "counted"'
+}
+
+test_the_rounds_are_enough_to_recompute_the_interval() {
+	need_kvm
+	expect 0 l1dbench run pio --flush delay:0.5us "${QUICK[@]}" -o r
+	holds r 'row("pio"; "delay:500") | [.rounds[].metrics.ns_per_op.delta] as $d | ($d | add / 3) as $mean |
+		(4.3027 * ($d | map(. - $mean | . * .) | add / 6 | sqrt)) as $half | .metrics.ns_per_op |
+		(.delta - $mean | fabs) < 0.01 * $half + 0.01 and (.ci[1] - $mean - $half | fabs) < 0.01 * $half + 0.01'
+}
+
+test_a_method_that_cannot_reach_a_workload_is_no_cost_of_zero() {
+	need_kvm
+	expect 4 l1dbench run cpuid --flush vmm --flush delay:100 "${QUICK[@]}" -o r
+	holds r '.results[] | skipped("stays in KVM") and (.metrics | length) == 0'
+	expect 4 l1dbench run cpuid --flush none --host-working-set 4K "${QUICK[@]}"
+	has out 'Use --working-set'
+}
+
+test_every_workload_runs_or_says_why_not() {
+	need_kvm
+	expect 0 l1dbench run all --flush none --rounds 2 --spacing 0 --time 2ms -o r
+	fit_for_mail out
+	holds r '(.results | length) > 30'
+	holds r '.results[] | (.status == "ok" and .metrics.ns_per_op.off > 0) or skipped("PVM|CPU")'
+	holds r 'row("no-exit") | .exited == false and .metrics.ns_per_exit == null'
+}
+
+test_pvm_has_its_gaps_named() {
+	need_kvm
+	expect 0 l1dbench run no-guest --flush none "${QUICK[@]}" -o r
+	[[ $(jq -r .host.backend r) == pvm ]] || skip "the backend is not PVM"
+	expect 4 l1dbench run pio --flush bpf --flush guest --flush guest-msr -o r
+	holds r '.results[] | skipped("PVM")'
+	expect 4 l1dbench run hypercall timer -o r
+	holds r '(row("hypercall") | skipped("#UD")) and (row("timer") | skipped("--flush none"))'
+	expect 0 l1dbench run cpuid --flush none "${QUICK[@]}" -o r
+	holds r 'row("cpuid").exited == false'
+}
+
+test_the_kernels_switch_is_left_alone_without_leave() {
+	need_kvm
+	echo 0 >switch
+	expect 4 l1dbench run pio --flush kernel --flush "knob:$PWD/switch=0,1" -o r
+	holds r '.results[0] | skipped("kvm_intel|not required|EPT|--allow-host-changes")'
+	holds r '.results[1] | skipped("--allow-host-changes")'
+	[[ $(<switch) == 0 ]]
+}
+
+test_timers_report_latency_and_missed_periods() {
+	need_kvm
+	expect 0 l1dbench run timer timer-user --flush none --period 1us,1ms "${QUICK[@]}" -o r
+	holds r '.results[].metrics | .busy_ns_per_op.off > 0 and .latency_max_ns.ci == null and
+		.latency_p50_ns.off <= .latency_p99_ns.off and .latency_p99_ns.off <= .latency_max_ns.off'
+	holds r 'rows(.params.period_ns == 1000000).metrics.ns_per_op.off > 900000'
+	holds r 'rows(.params.period_ns == 1000) | .metrics.missed_periods.off < 0.05 or
+		any(.warnings[]; test("does not hold"))'
+}
+
+test_halt_polling_is_recorded() {
+	need_kvm
+	expect 0 l1dbench run timer --flush none --halt-poll 0 --period 200us "${QUICK[@]}" -o r
+	holds r 'row("timer").params.halt_poll_ns == 0'
+}
+
+test_a_sweep_gives_a_row_for_each_value() {
+	expect 0 l1dbench run no-guest no-guest --flush vmm --flush vmm --host-working-set 0,4K,4096,8KiB \
+		--dirty --rate 40000 "${QUICK[@]}" -o r
+	holds r '[.results[].params.host_working_set_bytes] == [0, 4096, 8192]'
+	holds r '.results[].metrics | (.cpu_share.delta / .ns_per_op.delta | within(0.001; 0.00004)) and
+		(.flush_ns.delta + .refill_ns.delta - .ns_per_op.delta | fabs) < 0.1'
+	holds r '.results[2] | .metrics.lines_lost_per_op.source == "estimated" or .absent.lines_lost_per_op != null'
+}
+
+test_a_boot_has_its_exits_for_each_sector() {
+	need_vmm_flush
+	head -c $((300 * 512)) /dev/urandom >image
+	cp image before
+	expect 0 l1dbench run disk-boot --flush vmm "${QUICK[@]}" -o r
+	holds r 'row("disk-boot").metrics.exits_per_sector.off | between(2; 4)'
+	expect 0 l1dbench run disk-boot --flush vmm --image image "${QUICK[@]}" -o r
+	holds r 'row("disk-boot").metrics.flushes_per_op.on | between(600; 630)'
+	cmp image before
+}
+
+test_the_disks_leave_no_file() {
+	need_kvm
+	mkdir scratch
+	expect 0 l1dbench run disk-read disk-write --flush none --random --block-size 96K --dir scratch \
+		"${QUICK[@]}" -o r
+	holds r '.results[] | .params.block_bytes == 98304 and .params.random and
+		.metrics.bytes_per_sec.off > 0 and .metrics.host_bytes_per_sec.off > 0'
+	l1dbench run disk-read disk-write --flush none --direct --dir scratch "${QUICK[@]}" -o r >out 2>&1 || true
+	holds r '.results[] | .status == "ok" or skipped("direct I/O")'
+	rmdir scratch
+}
+
+test_a_gang_has_four_arms_and_a_sibling() {
+	need_vmm_flush
+	need_two_cpus
+	expect 0 l1dbench run pio disk-boot --flush vmm --with gang "${QUICK[@]}" -o r
+	holds r '.results[] | .with == "gang" and (.metrics.ns_per_op.arms | length) == 4 and
+		.metrics.interaction_ns.ci != null and .metrics.sibling_ns_per_op.off > 0'
+	has out 'imitation in user space'
+}
+
+test_compute_runs_on_several_vcpus() {
+	need_kvm
+	need_two_cpus
+	expect 0 l1dbench run compute --flush none --vcpus 2 "${QUICK[@]}" -o r
+	holds r 'row("compute") | .params.vcpus == 2 and .exited == null'
+}
+
+test_a_software_event_is_counted() {
+	need_kvm
+	l1dbench run pio --flush delay:10us --event cpu-clock "${QUICK[@]}" -o r >out 2>err ||
+		{ grep -q 'perf' err && skip "perf events are forbidden here"; }
+	holds r 'row("pio") | .event == "cpu-clock" and .metrics.events_per_op.on > 1000'
+}
+
+# Runs until it is told to stop, on a terminal, whose progress line says how far it has come.
+start_long_run() {
+	need_kvm
+	need_command script
+	TERM=xterm script -qefc "echo \$\$ >pid; exec l1dbench run pio --flush none --rounds 9999 \
+		--time 500s --spacing 0 -o r" screen >/dev/null &
+	for _ in {1..300}; do
+		! grep -qs 'round 4 of 9999' screen || return 0
+		sleep 0.1
+	done
+	fail "no progress was shown"
+}
+
+test_an_interrupt_prints_and_saves_the_finished_rounds() {
+	local signal status
+	for signal in INT TERM; do
+		rm -f screen r
+		start_long_run
+		kill "-$signal" "$(<pid)"
+		wait $! && status=0 || status=$?
+		((status == 130)) || fail "SIG$signal: status $status"
+		has screen 'nterrupted.* pio[ !]+none'
+		holds r 'row("pio") | (.rounds | length | between(3; 9998)) and .metrics.ns_per_op.ci != null'
+	done
+}
+
+test_a_busy_neighbour_and_a_stop_are_warned_of() {
+	need_kvm
+	local cpu neighbour run
+	expect 0 l1dbench run no-guest --flush none "${QUICK[@]}" -o r
+	[[ $(jq -r .host.platform r) != emulated ]] || skip "an emulated host's times get no warnings"
+	cpu=$(jq .host.pinned_cpu r)
+	timeout 20 taskset -c "$cpu" sh -c 'while :; do :; done' &
+	neighbour=$!
+	l1dbench run pio --flush none --rounds 2 --spacing 0 -o r >out 2>err &
+	run=$!
+	while kill -STOP "$run" 2>/dev/null && kill -CONT "$run" 2>/dev/null; do
+		sleep 0.1
+	done
+	kill "$neighbour"
+	holds r 'row("pio").warnings | any(test("shared CPU")) and any(test("stopped and continued"))'
+	has err 'Warning'
+}
+
+test_reproduce_says_what_it_could_do() {
+	need_vmm_flush
+	expect 0 l1dbench reproduce "${QUICK[@]}" --rate 40000 -o r
+	fit_for_mail out
+	has out 'IPC 1.31 -> 1.14 .*2M -> 26M .*extra misses/period 600 .*flushes/period .*share of a CPU'
+	has out 'How this differs from the original'
+	holds r '.results[-1] | .status == "ok" and .params.period_ns == 25000'
+	if jq -e '.results[-1].workload == "timer-user"' r; then has out 'VMM paces the loop'; fi
+	if jq -e '.results[-1].absent.l1d_misses_per_op' r; then has out 'reproduce --model'; fi
+	l1dbench report r 2>/dev/null | cmp - out
+}
+
+test_doctor_and_list() {
+	need_kvm
+	expect 0 l1dbench doctor
+	fit_for_mail out
+	has out 'our guest boots: yes .*kernel: .*vmm: .*L1D load misses: '
+	expect 0 l1dbench list
+	fit_for_mail out
+	has out ' pio .* timer-user .* inl_from_qemu .* knob:PATH=OFF,ON .* gang '
+}
+
+run_tests
