@@ -10,6 +10,7 @@ int command_list(int argc, char **argv, struct error *err);
 int command_run(int argc, char **argv, struct error *err);
 int command_reproduce(int argc, char **argv, struct error *err);
 int command_exec(int argc, char **argv, struct error *err);
+int command_attach(int argc, char **argv, struct error *err);
 int command_report(int argc, char **argv, struct error *err);
 int command_compare(int argc, char **argv, struct error *err);
 int command_restore(int argc, char **argv, struct error *err);

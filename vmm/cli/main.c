@@ -17,6 +17,7 @@ static const struct command {
 	{ "run", command_run, "flush against no flush, for each kind of exit" },
 	{ "reproduce", command_reproduce, "the published 25us experiment beside ours" },
 	{ "exec", command_exec, "a real VM's workload, with and without the flush" },
+	{ "attach", command_attach, "exit rates of a running VM, and what a flush would cost" },
 	{ "report", command_report, "show saved results, as tables or plots" },
 	{ "compare", command_compare, "did it regress? Do two changes interact?" },
 	{ "restore", command_restore, "put back a host setting that a killed run left changed" },

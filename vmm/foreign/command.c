@@ -126,7 +126,7 @@ static int run(struct trial *trial, struct block *block, struct error *err)
 
 static int read_counts(struct trial *trial, struct reading *reading, struct error *err)
 {
-	return run_meters_read(&command_of(trial)->meters, trial->session, reading, err);
+	return run_meters_read(&command_of(trial)->meters, reading, err);
 }
 
 /* Two arms with no VM entry in them would read as "no cost". */
@@ -156,8 +156,7 @@ static int finish_run(struct trial *trial, struct block *block, struct error *er
 	int status = check_entries(trial, block, err);
 
 	/* With nobody counting, that would be a zero made of nothing. */
-	if (isnan(block->value[METRIC_EXITS_PER_OP]) && !trial->flush->type->read &&
-	    !trial_has_proof(trial))
+	if (!command->meters.counted && !trial->flush->type->read && !trial_has_proof(trial))
 		block->value[METRIC_FLUSHES_PER_OP] = NAN;
 	for (size_t i = 0; !status && i < trial->spec->user_metrics.count; i++)
 		status = pattern_find(&command->patterns[i], &command->transcript,

@@ -8,12 +8,15 @@
 
 struct run_meters {
 	struct statistics kvm;
-	struct meter **counters; /* for each thread, and for those that it starts */
-	size_t counter_count;
-	struct meter *witness; /* counts exits by a tracepoint, to check the statistics */
+	struct meter *pmu, *proof;
+	struct meter *witness;	/* counts exits by a tracepoint, to check the statistics */
+	struct meter *stand_in; /* the same, where there are none */
+	bool counted;		/* the last reading had KVM's statistics */
 
-	struct error no_counts; /* why KVM's counts cannot be had, unless its status is OK */
-	bool miscounts;		/* the witness saw exits that the statistics lack */
+	/* These outlast a run. */
+	struct error no_counts; /* why a run had none, unless its status is OK */
+	bool miscounts;		/* the witness saw exits that they lack */
+	bool traced;		/* the stand-in was used */
 };
 
 /* Closes the session's own meters, which watch our CPU and thread. */
@@ -25,7 +28,6 @@ int run_meters_open(struct run_meters *meters, struct session *session, pid_t ke
 void run_meters_close(struct run_meters *meters);
 
 /* What cannot be had becomes NAN. */
-int run_meters_read(struct run_meters *meters, const struct session *session,
-		    struct reading *reading, struct error *err);
+int run_meters_read(struct run_meters *meters, struct reading *reading, struct error *err);
 
 #endif

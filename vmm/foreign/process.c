@@ -130,3 +130,10 @@ bool vmm_is_gone(const struct vmm *vmm)
 
 	return poll(&ended, 1, 0) > 0 || !find_vm(vmm->process, &vcpus);
 }
+
+void forget_pinning(json_t *host)
+{
+	json_object_del(host, "pinned_cpu");
+	json_object_del(host, "core_type");
+	json_object_del(host, "isolated");
+}

@@ -3,6 +3,8 @@
 #ifndef FOREIGN_PROCESS_H
 #define FOREIGN_PROCESS_H
 
+#include <jansson.h>
+
 #include "base/error.h"
 #include "experiment/spec.h"
 
@@ -25,5 +27,8 @@ int vmm_open(struct vmm *vmm, const char *pid, struct error *err);
 void vmm_close(struct vmm *vmm);
 /* Whether the process has ended, or has closed its VM. */
 bool vmm_is_gone(const struct vmm *vmm);
+
+/* Takes the CPU that we looked at out of a result's host: another's VM runs where it likes. */
+void forget_pinning(json_t *host);
 
 #endif

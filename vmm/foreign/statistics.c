@@ -15,6 +15,7 @@
 #include "base/sysfile.h"
 #include "foreign/process.h"
 #include "host/kernfs.h"
+#include "mitigation/switch.h"
 
 #define INITIAL_PID_NAMESPACE 0xeffffffc
 #define CREATION_NS NS_PER_SEC /* KVM fills a VM's directory after it has made it */
@@ -27,7 +28,7 @@ static int open_directory(int parent, const char *name)
 int statistics_open(struct statistics *stats, const char *firings, struct error *err)
 {
 	struct stat status;
-	int debugfs;
+	int debugfs, probe;
 
 	*stats = (struct statistics){ .top = -1, .firings = firings, .arrivals = -1 };
 	if (!stat("/proc/self/ns/pid", &status) && status.st_ino != INITIAL_PID_NAMESPACE)
@@ -42,6 +43,13 @@ int statistics_open(struct statistics *stats, const char *firings, struct error 
 	close(debugfs);
 	if (stats->top < 0)
 		return -1;
+	probe = openat(stats->top, "exits", O_RDONLY | O_CLOEXEC);
+	if (probe < 0)
+		return unavailable(err, "cannot open KVM's statistics in debugfs: %m%s",
+				   errno == EPERM ? "\nKernel lockdown, as under Secure Boot, "
+						    "forbids that even to root" :
+						    "");
+	close(probe);
 	if (firings && (strchr(firings, '/') || fstatat(stats->top, firings, &status, 0) ||
 			!S_ISREG(status.st_mode)))
 		return bad_usage(err,
@@ -101,8 +109,7 @@ int statistics_hold(struct statistics *stats, pid_t process, struct error *err)
 	for (struct dirent *entry; !status && (entry = readdir(vms));)
 		if (strtol(entry->d_name, NULL, 10) > 0 &&
 		    belongs_to(stats, entry->d_name, process) && hold(stats, entry->d_name))
-			status = unavailable(err, "cannot open the VM's statistics in debugfs: %m\n"
-						  "Is the kernel locked down?");
+			status = unavailable(err, "cannot open the VM's statistics in debugfs: %m");
 	closedir(vms);
 	if (!status && !stats->count)
 		return unavailable(err, "debugfs has no statistics of that process's VM");
@@ -175,4 +182,13 @@ int statistics_read(const struct statistics *stats, struct reading *reading, str
 		    add_statistic(vm->directory, stats->firings, &total[TALLY_FIRINGS], err))
 			return -1;
 	return 0;
+}
+
+bool kvm_flushes_now(void)
+{
+	char *mode = sysfile_text(KVM_FLUSH_PATH);
+	bool flushes = mode && (streq(mode, "cond") || streq(mode, "always"));
+
+	free(mode);
+	return flushes;
 }

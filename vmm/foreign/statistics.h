@@ -37,4 +37,7 @@ void statistics_catch(struct statistics *stats);
 /* Adds the exits, KVM's flushes and the firings of them all. */
 int statistics_read(const struct statistics *stats, struct reading *reading, struct error *err);
 
+/* Whether KVM's own flush is in a mode that flushes. This needs no debugfs. */
+bool kvm_flushes_now(void);
+
 #endif

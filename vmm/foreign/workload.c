@@ -65,36 +65,40 @@ const struct workload command_workload = {
 	.subject = &command_subject,
 };
 
-static void explain_counts(struct row *row, const struct host *host, const struct error *why)
+static void explain_counts(struct row *row, const struct run_meters *meters)
 {
-	if (row->status != ROW_OK || why->status == STATUS_OK ||
-	    row_metric(row, METRIC_EXITS_PER_OP))
+	bool has_exits = row_metric(row, METRIC_EXITS_PER_OP);
+	const char *why = meters->no_counts.text;
+
+	if (row->status != ROW_OK || meters->no_counts.status == STATUS_OK)
 		return;
-	row_set_absent(row, metric_table[METRIC_EXITS_PER_OP].name, why->text);
-	if (!row_metric(row, METRIC_FLUSHES_PER_OP))
-		row_set_absent(row, metric_table[METRIC_FLUSHES_PER_OP].name, why->text);
-	if (streq(row->flush_kind, "control") || row_metric(row, METRIC_FLUSHES_PER_OP))
+	if (!has_exits)
+		row_set_absent(row, metric_table[METRIC_EXITS_PER_OP].name, why);
+	else if (meters->traced)
+		strings_add(&row->notes, "Exits are counted by the tracepoint kvm_exit, which adds "
+					 "a little to each of them in both arms.");
+	if (row_metric(row, METRIC_FLUSHES_PER_OP))
+		return;
+	row_set_absent(row, metric_table[METRIC_FLUSHES_PER_OP].name, why);
+	if (streq(row->flush_kind, "control"))
 		return;
 	json_object_set_new(row->details, "proof", json_string("unverified"));
 	strings_add(&row->warnings,
-		    host->backend == BACKEND_VMX ?
-			    "Nothing shows that a VM ran, or that it was flushed in one arm only." :
-			    "Nothing shows that a VM ran.");
+		    has_exits ? "Nothing shows that the VM was flushed in one arm only." :
+				"Nothing shows that a VM ran.");
 }
 
 int command_experiment_run(struct session *session, struct error *err)
 {
-	static const char *const of_our_cpu[] = { "pinned_cpu", "core_type", "isolated" };
 	const struct user_command *command = session->spec->subject_options;
 	struct result *result = session->result;
 
 	session->where.descendants = !command->vmm.process;
 	run_meters_take_over(session);
-	for (size_t i = 0; i < ARRAY_SIZE(of_our_cpu); i++)
-		json_object_del(result->host, of_our_cpu[i]);
+	forget_pinning(result->host);
 	if (experiment_run(session, err))
 		return -1;
 	for (size_t i = 0; i < result->row_count; i++)
-		explain_counts(result->rows[i], &session->host, &command->meters.no_counts);
+		explain_counts(result->rows[i], &command->meters);
 	return 0;
 }

@@ -140,13 +140,18 @@ static int keep_quiet(enum libperf_print_level level, const char *format, va_lis
 	return 0;
 }
 
+void libperf_start(void)
+{
+	libperf_init(keep_quiet);
+}
+
 struct meter *counters_open(const struct event *events, size_t count, struct counter_target target,
 			    struct error *err)
 {
 	struct counters *counters = xcalloc(1, sizeof(*counters));
 	int status;
 
-	libperf_init(keep_quiet);
+	libperf_start();
 	counters->meter = (struct meter){ read_counters, delete_counters };
 	counters->list = perf_evlist__new();
 	status = counters->list ? 0 : -ENOMEM;

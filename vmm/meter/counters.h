@@ -24,6 +24,9 @@ struct counter_target {
 	pid_t thread;
 };
 
+/* Before any other use of libperf. counters_open() calls it. */
+void libperf_start(void);
+
 /* Counts the events as a group, guest and host together. After a failure, errno is perf's. */
 struct meter *counters_open(const struct event *events, size_t count, struct counter_target target,
 			    struct error *err);

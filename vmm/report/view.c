@@ -12,6 +12,7 @@ static const struct view {
 	{ "run", view_run },
 	{ "reproduce", view_reproduce },
 	{ "exec", view_exec },
+	{ "attach", view_attach },
 };
 
 void view_run(struct page *page, const struct result *result)

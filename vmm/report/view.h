@@ -18,5 +18,6 @@ void print_cost_table(struct page *page, const struct result *result);
 void view_run(struct page *page, const struct result *result);
 void view_reproduce(struct page *page, const struct result *result);
 void view_exec(struct page *page, const struct result *result);
+void view_attach(struct page *page, const struct result *result);
 
 #endif

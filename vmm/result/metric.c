@@ -40,6 +40,7 @@ const struct metric_info metric_table[METRIC_COUNT] = {
 	ROW(LATENCY_MAX_NS, "latency_max_ns", "latency max", NS, LOWER, TALLY),
 	ROW(MISSED_PERIODS, "missed_periods", "missed periods", FRACTION, LOWER, TALLY),
 	ROW(EXITS_PER_SEC, "exits_per_sec", "exits/s", PER_SEC, LOWER, TALLY),
+	ROW(VMM_EXITS_PER_SEC, "vmm_exits_per_sec", "exits to VMM/s", PER_SEC, LOWER, TALLY),
 	ROW(FLUSHES_PER_SEC, "flushes_per_sec", "flushes/s", PER_SEC, NEITHER, TALLY),
 	ROW(CPU_SHARE_EMPTY, "cpu_share_empty", "share, empty set", FRACTION, LOWER, DELTA),
 	ROW(CPU_SHARE_FULL, "cpu_share_full", "share, full set", FRACTION, LOWER, DELTA),

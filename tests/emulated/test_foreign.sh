@@ -1,0 +1,199 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck source-path=SCRIPTDIR disable=SC2016
+# exec and attach on stock KVM, with a tiny VMM. tests/slow has the same with QEMU and Linux.
+# shellcheck source=lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=../e2e/foreign.sh
+. "$ROOT/tests/e2e/foreign.sh"
+
+build_tiny_vmm
+made_up_costs "$SCRATCH/costs.json"
+
+# boot_with_vmm NAME HOST [OPTION...]: the script gets "start VCPUS", which leaves a VM's PID in $!.
+boot_with_vmm() {
+	boot "$@" --add "$TINY_VMM" --add "$SCRATCH/costs.json" < <(
+		cat - /dev/fd/3 <<-'PRELUDE'
+			start() {
+				rm -f /tmp/vm
+				tiny_vmm 0 "$1" >/tmp/vm &
+				until grep -qs running /tmp/vm; do sleep 0.1; done
+			}
+			own='own=exits: (.*)'
+		PRELUDE
+	)
+} 3<&0
+
+# One CPU: with two, the emulated kernel can crash as a tracepoint is switched under a running VM.
+boot_with_vmm amd amd --cpus 1 <<'SCRIPT'
+knob=knob:/sys/module/kvm/parameters/halt_poll_ns=1000,2000
+record knob l1dbench exec --flush $knob --proof tracepoint:kvm:kvm_pio -o knob.json -- tiny_vmm 100
+record statistic l1dbench exec --flush $knob --proof kvm:io_exits -o statistic.json -- tiny_vmm 100
+record misspelt l1dbench exec --flush $knob --proof kvm:io_exist -- tiny_vmm 100
+record none l1dbench exec -o none.json -- true
+record twice l1dbench exec --metric "$own" -o twice.json -- tiny_vmm 200 1 3
+record tree l1dbench exec --metric "$own" -o tree.json -- sh -c '(tiny_vmm 300 2 &) | cat'
+
+start 1
+first=$!
+record boot l1dbench exec --metric "$own" -o boot.json -- tiny_vmm 300
+record crowded l1dbench exec --flush $knob -- tiny_vmm 100
+start 1
+record drive l1dbench exec --vm $! -o drive.json -- sleep 0.5
+kill -STOP $!
+record paused l1dbench exec --vm $! -- true
+kill -KILL $!
+
+mount -t securityfs none /sys/kernel/security
+echo integrity >/sys/kernel/security/lockdown
+record locked_attach l1dbench attach $first --time 500ms -o locked_attach.json
+kill $first
+record locked_exec l1dbench exec --metric "$own" -o locked_exec.json -- tiny_vmm 300
+SCRIPT
+
+# Two CPUs, each with a buffer. A tracepoint that has two users already is not patched for a third.
+boot_with_vmm watch amd <<'SCRIPT'
+for name in one two; do
+	mkdir /sys/kernel/tracing/instances/$name
+	echo 0 >/sys/kernel/tracing/instances/$name/tracing_on
+	echo 1 >/sys/kernel/tracing/instances/$name/events/kvm/kvm_exit/enable
+done
+start 2
+first=$!
+record attach l1dbench attach $first --time 2s --costs /payload/costs.json -o attach.json
+start 1
+record both l1dbench attach $first $! --time 1s -o both.json
+kill $!
+
+l1dbench attach $first --time 600s -o stopped.json >/dev/null 2>&1 &
+until grep -qs perf_event /proc/$!/maps; do sleep 0.1; done
+sleep 0.5
+kill -STOP $!
+kvm=$(echo /sys/kernel/debug/kvm/$first-*)
+enough=$(($(cat $kvm/exits) + 70000))
+while [ $(cat $kvm/exits) -lt $enough ]; do sleep 0.2; done
+kill -INT $!
+kill -CONT $!
+wait $!
+SCRIPT
+
+boot_with_vmm intel intel <<'SCRIPT'
+record kernel l1dbench exec -o kernel.json -- tiny_vmm 200
+record second l1dbench exec --flush bpf --no-host-changes -o second.json -- tiny_vmm 200
+cat /sys/module/kvm_intel/parameters/vmentry_l1d_flush >mode
+start 1
+record cond l1dbench attach $! --time 100ms --costs /payload/costs.json -o cond.json
+SCRIPT
+
+EACH_ENTRY='.flushes_per_op.off == 0 and (.exits_per_op.on as $exits | .flushes_per_op.on | within(0.02; $exits))'
+AS_THE_VMM_SAW='.own.on as $own | .exits_per_op.on | within(0.02; $own)'
+TRACED='([.trace.exits[].count] | add) * 1e9 / .trace.span_ns'
+
+test_bpf_flushes_each_entry_of_the_command_and_none_of_another_vm() {
+	booted amd
+	ended boot 0
+	holds boot.json "row(\"exec\"; \"bpf\").metrics | ($EACH_ENTRY) and ($AS_THE_VMM_SAW)"
+}
+
+test_bpf_follows_an_orphaned_grandchild_and_its_threads() {
+	booted amd
+	ended tree 0
+	holds tree.json "row(\"exec\").metrics | ($EACH_ENTRY) and ($AS_THE_VMM_SAW) and .own.on >= 1200"
+}
+
+test_vms_that_debugfs_leaves_out_are_counted_all_the_same() {
+	booted amd
+	ended twice 0
+	holds twice.json "row(\"exec\").metrics | ($EACH_ENTRY) and ($AS_THE_VMM_SAW) and .own.on >= 1200"
+	has twice.out 'counted by the tracepoint'
+}
+
+test_a_running_vm_is_flushed_and_its_neighbour_is_not() {
+	booted amd
+	ended drive 0
+	# The VM also runs between the two readings.
+	holds drive.json 'row("exec") | .params.vcpus == 1 and (.metrics | .flushes_per_op.off == 0 and
+		(.exits_per_op.on as $exits | $exits > 100 and (.flushes_per_op.on | within(0.2; $exits))))'
+}
+
+test_no_vm_is_not_no_cost() {
+	booted amd
+	ended none 1
+	holds none.json 'row("exec") | .status == "failed" and (.reason | test("ran no KVM virtual machine"))'
+	ended paused 1
+	has paused.out 'never entered'
+}
+
+test_a_knob_is_proved_in_the_command() {
+	booted amd
+	for step in knob statistic; do
+		ended $step 0
+		holds $step.json 'row("exec").metrics.flushes_per_op | .off == 100 and .on == 100'
+	done
+	ended misspelt 2
+	has misspelt.err "no counter 'io_exist'"
+	ended crowded 4
+	has crowded.out 'another VM is running'
+}
+
+test_attach_agrees_with_kvm_by_reason_and_vcpu() {
+	booted watch
+	ended attach 0
+	holds attach.json "row(\"attach\") | .metrics.exits_per_sec.off as \$kvm | $TRACED | within(0.02; \$kvm)"
+	holds attach.json 'row("attach").trace | .lost == 0 and ([.exits[].vcpu] | unique) == [0, 1]'
+	holds attach.json 'row("attach").trace.exits | map(select(.vcpu == 1) | {(.reason): .count}) | add |
+		.io as $io | $io > 100 and (.cpuid | within(0.02; $io))'
+	holds attach.json 'row("attach").metrics | .exits_per_sec.off as $rate | .flushes_per_sec.off == 0 and
+		(.cpu_share_empty.delta | within(1e-6; $rate * 1e-6)) and
+		(.cpu_share_full.delta | within(1e-6; $rate * 3e-6)) and .cpu_share_full.source == "estimated"'
+	has attach.out 'by reason.* cpuid .*vCPU exits/s'
+	l1dbench report attach.json 2>/dev/null | diff - attach.out
+}
+
+test_attach_keeps_vms_apart() {
+	booted watch
+	ended both 0
+	holds both.json '[.results[].params.vcpus] == [2, 1]'
+	holds both.json "row(\"attach\") | .metrics.exits_per_sec.off as \$kvm | $TRACED | within(0.1; \$kvm)"
+}
+
+test_attach_accounts_for_lost_samples() {
+	booted watch
+	holds stopped.json 'row("attach") | .trace.lost > 0 and (.warnings[0] | test("were lost"))'
+	holds stopped.json 'row("attach") | .metrics.exits_per_sec.off as $kvm | .trace |
+		(([.exits[].count] | add) + .lost) * 1e9 / .span_ns | within(0.02; $kvm)'
+}
+
+test_under_lockdown_the_tracepoint_counts_exits() {
+	booted amd
+	ended locked_attach 0
+	holds locked_attach.json 'row("attach") | .metrics.exits_per_sec.off > 100 and
+		(.absent.flushes_per_sec | test("lockdown"))'
+	ended locked_exec 0
+	holds locked_exec.json "row(\"exec\").metrics | ($EACH_ENTRY) and ($AS_THE_VMM_SAW)"
+}
+
+test_kvms_own_flush_is_counted_and_put_back() {
+	booted intel
+	ended kernel 0
+	holds kernel.json "row(\"exec\"; \"kernel\").metrics | $EACH_ENTRY"
+	holds kernel.json 'row("exec"; "kernel-cond").metrics.flushes_per_op | .off == 0 and (.on | between(200; 260))'
+	has mode '^cond'
+}
+
+test_bpf_will_not_price_a_second_flush() {
+	booted intel
+	ended second 4
+	holds second.json 'row("exec") | skipped("already flushes") and skipped("l1dbench exec --flush bpf")'
+}
+
+test_attach_prices_only_the_exits_that_are_not_flushed_today() {
+	booted intel
+	ended cond 0
+	holds cond.json 'row("attach").metrics | .exits_per_sec.off as $exits | .flushes_per_sec.off as $flushes |
+		($flushes | within(0.1; $exits / 2)) and
+		(.cpu_share_empty.delta | within(1e-6; ($exits - $flushes) * 1e-6))'
+	has cond.out 'IO_INSTRUCTION'
+}
+
+run_tests

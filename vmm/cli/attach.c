@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* l1dbench attach: the exit rates of running VMs, and what a flush would cost them. */
+#include "base/signals.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "experiment/session.h"
+#include "foreign/costs.h"
+#include "foreign/watch.h"
+#include "result/read.h"
+
+static const struct usage usage = {
+	"attach PID... [OPTIONS]",
+	"Watches running VMs and changes nothing: their exits by reason and vCPU,\n"
+	"and the flushes that KVM makes today. It needs root.",
+};
+
+struct request {
+	uint64_t time_ns;
+	struct result *saved; /* that of --costs, or NULL */
+	struct costs costs;
+	struct output output;
+	struct watch watch;
+};
+
+static int set_time(void *target, const char *value, struct error *err)
+{
+	struct request *request = target;
+
+	return parse_time(value, NS_PER_MS, 86400 * NS_PER_SEC, &request->time_ns, err);
+}
+
+static int set_costs(void *target, const char *value, struct error *err)
+{
+	struct request *request = target;
+
+	result_delete(request->saved);
+	request->saved = result_read(value, err);
+	if (!request->saved)
+		return -1;
+	if (costs_choose(&request->costs, request->saved, err))
+		return bad_usage(err, "%s: %s", value, err->text);
+	return 0;
+}
+
+static const struct option_row attach_options[] = {
+	{ "time", "TIME", "how long to watch (5s)", set_time },
+	{ "costs", "FILE", "a result of run, from which to estimate\nwhat 'always' would add",
+	  set_costs },
+	{ NULL },
+};
+
+static int describe_host(struct result *result, enum backend *backend, struct error *err)
+{
+	struct host host;
+	int status = host_open(&host, ANY_CPU, err);
+
+	if (!status) {
+		host_describe(&host, result->host);
+		forget_pinning(result->host);
+		*backend = host.backend;
+	}
+	host_close(&host);
+	return status;
+}
+
+static int attach(struct request *request, const struct strings *pids, struct result *result,
+		  struct error *err)
+{
+	enum backend backend;
+
+	if (!pids->count)
+		return bad_usage(err, "attach needs the PID of a VMM\nSee: fuser -v /dev/kvm");
+	if (output_prepare(&request->output, err))
+		return -1;
+	signals_catch();
+	for (size_t i = 0; i < pids->count; i++)
+		if (watch_add(&request->watch, pids->item[i], err))
+			return -1;
+	if (describe_host(result, &backend, err) ||
+	    watch_run(&request->watch, backend, request->time_ns, err))
+		return -1;
+
+	result->interrupted = signals.stop;
+	json_object_set_new(result->settings, "time_ns", json_integer(request->time_ns));
+	watch_record(&request->watch, result);
+	for (size_t i = 0; request->saved && i < result->row_count; i++)
+		if (result->rows[i]->status == ROW_OK)
+			costs_apply(&request->costs, result->rows[i], result->host,
+				    kvm_flushes_now());
+	return output_emit(&request->output, result, err) ?: (int)experiment_status(result);
+}
+
+int command_attach(int argc, char **argv, struct error *err)
+{
+	struct request request = { .time_ns = 5 * NS_PER_SEC };
+	const struct option_group groups[] = {
+		{ attach_options, &request },
+		{ output_options, &request.output },
+		{ NULL },
+	};
+	struct result *result = result_new("attach");
+	struct strings pids = { 0 };
+	int status = options_parse(argc, argv, &usage, groups, &pids, err);
+
+	status = status ? MIN(status, STATUS_OK) : attach(&request, &pids, result, err);
+	watch_free(&request.watch);
+	result_delete(request.saved);
+	result_delete(result);
+	strings_free(&pids);
+	return status;
+}
