@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash source-path=SCRIPTDIR
+# Puts this machine's QEMU, the recipes and their tiny guest on an emulated AMD host.
+#
+#	boot_with_qemu NAME <<'SCRIPT'		as boot, of ../emulated/lib.sh
+#	booted_with_qemu NAME			as booted
+
+# shellcheck source=../emulated/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../emulated/lib.sh"
+
+# Named after what it is built from, so that a change to that gives a new one.
+GUEST=${XDG_CACHE_HOME:-$HOME/.cache}/l1dbench/test-guest-$(
+	cat "$ROOT"/scripts/recipes/{build-guest,guest/*} | cksum | cut -d ' ' -f 1
+)
+STAGE=$SCRATCH/stage
+
+# One CPU: with two, the emulated kernel can crash as a tracepoint is switched under a running VM.
+boot_with_qemu() {
+	boot "$1" amd --cpus 1 --memory 2G --timeout 1200s \
+		--kernel "$GUEST/vmlinuz" --modules "$GUEST/modules" \
+		--add "$STAGE:/" --add "$GUEST:/guest" --add "$ROOT/scripts/recipes:/recipes" <<-SCRIPT
+			export L1DBENCH_GUEST=/guest MEMORY=256M
+			$(cat)
+		SCRIPT
+}
+
+stage_program() {
+	local path
+	need_command "$1"
+	path=$(command -v "$1")
+	install -D "$path" "$STAGE/usr/bin/$1"
+	ldd "$path" | grep -o '/[^ ]*' | xargs cp -L --parents -t "$STAGE"
+}
+
+stage() {
+	local status=0 firmware directory
+	mkdir -p "$STAGE"/{usr/share/qemu,var/tmp}
+	stage_program qemu-system-x86_64
+	stage_program iperf3
+	for firmware in bios-256k.bin kvmvapic.bin linuxboot_dma.bin; do
+		for directory in $(qemu-system-x86_64 -L help); do
+			[[ ! -e $directory/$firmware ]] || cp -L "$directory/$firmware" "$STAGE/usr/share/qemu/"
+		done
+	done
+	[[ -e $GUEST/root.img ]] || "$ROOT/scripts/recipes/build-guest" --tiny "$GUEST" >log 2>&1 || status=$?
+	((status != 4)) || skip "$(tr '\n' ' ' <log)"
+	((status == 0)) || fail "build-guest failed:"$'\n'"$(cat log)"
+	touch "$SCRATCH/staged"
+}
+
+booted_with_qemu() {
+	[[ -e $SCRATCH/staged ]] || stage
+	booted "$1"
+}
