@@ -6,7 +6,13 @@ BUILD=${BUILD:-$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)/build}
 PATH=$BUILD:$PATH
 scratch=$(mktemp -d)
 missed=0
-trap 'status=$?; jobs -p | xargs -r kill; rm -rf "$scratch"; exit $((status || missed))' EXIT
+
+finish() {
+	local status=$?
+	rm -rf "$scratch"
+	exit $((status || missed))
+}
+trap finish EXIT
 cd "$scratch" || exit
 
 # measure ARGS...: l1dbench run, with the result on standard output.

@@ -53,7 +53,7 @@ test_cpus() {
 }
 
 test_a_cpu_outside_the_mask() {
-	taskset -c 0 true && taskset -c 1 true || skip "CPUs 0 and 1 are not both ours"
+	taskset -c 0 taskset -c 1 true || skip "CPUs 0 and 1 are not both ours"
 	expect 2 taskset -c 0 l1dbench run no-guest --cpu 1
 	has err 'outside .* affinity mask.*Try --cpu 0'
 }
