@@ -51,10 +51,10 @@ test_the_recipes_find_their_parts() {
 	for recipe in "$ROOT"/scripts/recipes/*; do
 		[[ -f $recipe && -x $recipe && $recipe != */in-guest ]] || continue
 		expect 0 as_user "$INSTALLED/share/l1dbench/recipes/${recipe##*/}" --help
-		has out "usage: ${recipe##*/}"
+		has out "usage: .*${recipe##*/} "
 		((++count))
 	done
-	((count)) || skip "there are no recipes"
+	((count))
 }
 
 test_the_static_binary_runs_alone() {

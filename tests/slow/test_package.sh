@@ -47,12 +47,13 @@ test_each_static_library_is_in_built_using() {
 	done
 }
 
-test_each_package_that_the_launcher_asks_for_is_named() {
+test_each_package_that_a_script_asks_for_is_named() {
 	local package packages
 	packaged
 	field Recommends Suggests >named
 	packages=$(cat "$ROOT"/scripts/emulate/*.sh | sed -z 's/\\\n//g' |
 		sed -n 's/.*need_packages \([a-z]\)/ \1/p' | grep -oE '\s[a-z0-9-]+=' | tr -d =)
+	packages+=" $(grep -rhoE '\bneed [^ ]+ [a-z0-9-]+$' "$ROOT/scripts/recipes" | cut -d ' ' -f 3)"
 	for package in ${packages:?}; do has named " ${package}[, ]"; done
 }
 
