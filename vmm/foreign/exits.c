@@ -11,6 +11,7 @@
 #include <perf/threadmap.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/sysfile.h"
@@ -24,6 +25,7 @@
 struct sample {
 	struct perf_event_header header;
 	uint32_t process, thread;
+	uint64_t ns;
 	uint32_t raw_bytes;
 	char raw[];
 };
@@ -74,8 +76,10 @@ static int open_rings(struct exit_trace *trace, const struct event *event)
 		.size = sizeof(attr),
 		.config = event->config,
 		.sample_period = 1,
-		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_RAW,
+		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
 		.disabled = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
 		.watermark = 1,
 		.wakeup_watermark = WAKEUP_BYTES,
 	};
@@ -114,8 +118,8 @@ struct exit_trace *exit_trace_open(exit_visitor *visit, void *context, struct er
 	status = open_rings(trace, &event);
 	if (!status)
 		return trace;
-	error_set(err, STATUS_UNAVAILABLE, "cannot sample kvm:kvm_exit: %s%s",
-		  strerror(-status), status == -EACCES || status == -EPERM ? "\nRun as root" : "");
+	error_set(err, STATUS_UNAVAILABLE, "cannot sample kvm:kvm_exit: %s%s", strerror(-status),
+		  status == -EACCES || status == -EPERM ? "\nRun as root" : "");
 fail:
 	exit_trace_close(trace);
 	return NULL;
@@ -147,7 +151,7 @@ static void take_sample(struct exit_trace *trace, const struct sample *sample)
 {
 	const struct vm_exit exit = { sample->process, field_at(sample, trace->vcpu_at),
 				      field_at(sample, trace->isa_at),
-				      field_at(sample, trace->reason_at) };
+				      field_at(sample, trace->reason_at), sample->ns };
 
 	trace->seen++;
 	trace->visit(&exit, trace->context);

@@ -13,6 +13,7 @@ struct vm_exit {
 	pid_t process;
 	uint32_t vcpu;
 	uint32_t isa, reason;
+	uint64_t ns; /* as now_ns() has it */
 };
 
 typedef void exit_visitor(const struct vm_exit *exit, void *context);

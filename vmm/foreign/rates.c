@@ -8,6 +8,11 @@
 #define AGREEMENT 0.02
 #define STRAY_EXITS 10
 
+static uint64_t span_ns(const struct watched *vm)
+{
+	return vm->after_ns - vm->before_ns;
+}
+
 static void set_rate(struct row *row, enum metric_id id, double count, uint64_t ns)
 {
 	row_add_metric(row, metric_table[id].name, SOURCE_COUNTED)->value.arm[ARM_OFF] =
@@ -34,17 +39,15 @@ static uint64_t record_trace(const struct watch *watch, const struct watched *vm
 					reason.text, "count", (json_int_t)one->count));
 	}
 	json_object_set_new(row->details, "trace",
-			    json_pack("{sI sI so}", "span_ns", (json_int_t)watch->traced_ns, "lost",
+			    json_pack("{sI sI so}", "span_ns", (json_int_t)span_ns(vm), "lost",
 				      (json_int_t)watch->lost, "exits", list));
 	return total;
 }
 
 static void record_counts(const struct watched *vm, struct row *row)
 {
-	uint64_t ns = vm->after_ns - vm->before_ns;
-
-	set_rate(row, METRIC_EXITS_PER_SEC, counted(vm, TALLY_EXITS), ns);
-	set_rate(row, METRIC_FLUSHES_PER_SEC, counted(vm, TALLY_KVM_FLUSHES), ns);
+	set_rate(row, METRIC_EXITS_PER_SEC, counted(vm, TALLY_EXITS), span_ns(vm));
+	set_rate(row, METRIC_FLUSHES_PER_SEC, counted(vm, TALLY_KVM_FLUSHES), span_ns(vm));
 	if (!counted(vm, TALLY_EXITS))
 		strings_add(&row->warnings, "The VM made no exit. It is paused, or sleeps.");
 }
@@ -61,15 +64,14 @@ static void record_vm(const struct watch *watch, const struct watched *vm, struc
 	} else {
 		row_set_absent(row, metric_table[METRIC_FLUSHES_PER_SEC].name, vm->no_counts.text);
 		if (has_trace && !watch->lost)
-			set_rate(row, METRIC_EXITS_PER_SEC, traced, watch->traced_ns);
+			set_rate(row, METRIC_EXITS_PER_SEC, traced, span_ns(vm));
 		else
 			row_set_absent(row, metric_table[METRIC_EXITS_PER_SEC].name,
 				       vm->no_counts.text);
 	}
 
 	if (vm->vmm_exits)
-		set_rate(row, METRIC_VMM_EXITS_PER_SEC, counted(vm, TALLY_EVENTS),
-			 vm->after_ns - vm->before_ns);
+		set_rate(row, METRIC_VMM_EXITS_PER_SEC, counted(vm, TALLY_EVENTS), span_ns(vm));
 
 	if (!has_trace)
 		strings_add_once(&row->notes, "There are no reasons or vCPUs: %s",
@@ -108,5 +110,5 @@ void watch_record(const struct watch *watch, struct result *result)
 			record_vm(watch, vm, row);
 		}
 	}
-	json_object_set_new(result->settings, "span_ns", json_integer(watch->traced_ns));
+	json_object_set_new(result->settings, "span_ns", json_integer(watch->span_ns));
 }

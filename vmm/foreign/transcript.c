@@ -65,8 +65,8 @@ static void hide_names(char *text)
 
 int transcript_explain(const struct transcript *transcript, struct error *err)
 {
-	const char *text = transcript->text;
-	size_t end = transcript->length, start;
+	const char *text = transcript->text ?: "";
+	size_t end = strlen(text), start;
 	int lines = 0;
 	char *quoted;
 

@@ -8,6 +8,7 @@
 #include "base/signals.h"
 #include "foreign/threads.h"
 
+#define READINGS 4
 #define WAIT_MS 100 /* between looks at the clock, and at whether the VMs are still there */
 
 static struct watched *find_vm(const struct watch *watch, pid_t process)
@@ -57,7 +58,8 @@ void watch_count_exit(const struct vm_exit *exit, void *context)
 	struct watched *vm = find_vm(context, exit->process);
 	size_t low = 0;
 
-	if (!vm)
+	/* The trace starts before the first reading and ends after the last. */
+	if (!vm || exit->ns < vm->before_ns || (vm->after_ns && exit->ns > vm->after_ns))
 		return;
 	for (size_t high = vm->exit_kinds; low < high;) {
 		size_t middle = (low + high) / 2;
@@ -76,18 +78,35 @@ void watch_count_exit(const struct vm_exit *exit, void *context)
 	vm->exits[low].count++;
 }
 
+/* The quickest of a few, since the time of one that was held up is not known well. */
+static int read_vm(const struct watched *vm, struct reading *reading, uint64_t *ns,
+		   struct error *err)
+{
+	uint64_t quickest = UINT64_MAX;
+
+	for (int try = 0; try < READINGS; try++) {
+		struct reading fresh = { 0 };
+		uint64_t start = now_ns(), took;
+
+		if (statistics_read(&vm->stats, &fresh, err) ||
+		    meter_read(vm->vmm_exits, &fresh, err))
+			return -1;
+		took = now_ns() - start;
+		if (took < quickest) {
+			quickest = took;
+			*reading = fresh;
+			*ns = start + took / 2;
+		}
+	}
+	return 0;
+}
+
 static int read_all(struct watch *watch, bool last, struct error *err)
 {
-	for (struct watched *vm = watch->vms; vm < watch->vms + watch->count; vm++) {
-		struct reading *reading = last ? &vm->after : &vm->before;
-
-		if (vm->gone)
-			continue;
-		if (statistics_read(&vm->stats, reading, err) ||
-		    meter_read(vm->vmm_exits, reading, err))
+	for (struct watched *vm = watch->vms; vm < watch->vms + watch->count; vm++)
+		if (!vm->gone && (last ? read_vm(vm, &vm->after, &vm->after_ns, err) :
+					 read_vm(vm, &vm->before, &vm->before_ns, err)))
 			return -1;
-		*(last ? &vm->after_ns : &vm->before_ns) = now_ns();
-	}
 	return 0;
 }
 
@@ -99,7 +118,6 @@ static bool any_left(struct watch *watch)
 	for (struct watched *vm = watch->vms; vm < watch->vms + watch->count; vm++) {
 		if (!vm->gone && vmm_is_gone(&vm->vmm)) {
 			vm->gone = true;
-			vm->after_ns = now_ns();
 			statistics_close(&vm->stats);
 		}
 		any |= !vm->gone;
@@ -161,7 +179,7 @@ int watch_run(struct watch *watch, enum backend backend, uint64_t time_ns, struc
 		follow(watch, trace, time_ns);
 		status = read_all(watch, true, err);
 	}
-	watch->traced_ns = now_ns() - start;
+	watch->span_ns = now_ns() - start;
 	exit_trace_enable(trace, false);
 	exit_trace_drain(trace, 0);
 	any_left(watch);

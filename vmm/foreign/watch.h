@@ -30,7 +30,7 @@ struct watch {
 	struct watched *vms;
 	size_t count;
 	struct error no_trace; /* why there are no reasons, unless its status is OK */
-	uint64_t traced_ns, lost;
+	uint64_t span_ns, lost;
 };
 
 /* From a PID as the user typed it. One that is there already is left out. */

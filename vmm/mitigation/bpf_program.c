@@ -49,6 +49,7 @@ static void land(struct program *p, int jump)
 
 static void set_wide(struct program *p, int to, int meaning, uint64_t value)
 {
+	/* NOLINTNEXTLINE(misc-redundant-expression): BPF_LD and BPF_IMM are both 0 */
 	emit(p, BPF_LD | BPF_DW | BPF_IMM, to, meaning, 0, (uint32_t)value);
 	emit(p, 0, 0, 0, 0, value >> 32);
 }

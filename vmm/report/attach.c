@@ -32,18 +32,23 @@ static struct cell rate_cell(struct page *page, const struct row *row, enum metr
 
 static struct cell share_cell(struct page *page, const struct row *row)
 {
-	const struct metric *empty = row_metric(row, METRIC_CPU_SHARE_EMPTY);
-	const struct metric *full = row_metric(row, METRIC_CPU_SHARE_FULL);
+	const struct metric *ends[] = { row_metric(row, METRIC_CPU_SHARE_EMPTY),
+					row_metric(row, METRIC_CPU_SHARE_FULL) };
+	struct cell cells[] = { { "?" }, { "?" } };
+	bool swap;
 
 	if (row->status != ROW_OK)
 		return cell_printf("%s", status_names[row->status]);
-	if (!empty && !full)
+	if (!ends[0] && !ends[1])
 		return (struct cell){ "" };
-	page_cite(page, empty);
-	page_cite(page, full);
-	return cell_printf("%s to %s of a CPU",
-			   empty ? format_value(page, UNIT_FRACTION, empty->value.delta).text : "?",
-			   full ? format_value(page, UNIT_FRACTION, full->value.delta).text : "?");
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
+		page_cite(page, ends[i]);
+		if (ends[i])
+			cells[i] = format_value(page, UNIT_FRACTION, ends[i]->value.delta);
+	}
+	/* Where exits evict the set anyway, the two are alike and can come in either order. */
+	swap = ends[0] && ends[1] && ends[0]->value.delta > ends[1]->value.delta;
+	return cell_printf("%s to %s of a CPU", cells[swap].text, cells[!swap].text);
 }
 
 /* That of the first row with an estimate; they all have the same. */

@@ -42,8 +42,8 @@ const struct metric_info metric_table[METRIC_COUNT] = {
 	ROW(EXITS_PER_SEC, "exits_per_sec", "exits/s", PER_SEC, LOWER, TALLY),
 	ROW(VMM_EXITS_PER_SEC, "vmm_exits_per_sec", "exits to VMM/s", PER_SEC, LOWER, TALLY),
 	ROW(FLUSHES_PER_SEC, "flushes_per_sec", "flushes/s", PER_SEC, NEITHER, TALLY),
-	ROW(CPU_SHARE_EMPTY, "cpu_share_empty", "share, empty set", FRACTION, LOWER, DELTA),
-	ROW(CPU_SHARE_FULL, "cpu_share_full", "share, full set", FRACTION, LOWER, DELTA),
+	ROW(CPU_SHARE_EMPTY, "cpu_share_empty", "empty-set share", FRACTION, LOWER, DELTA),
+	ROW(CPU_SHARE_FULL, "cpu_share_full", "full-set share", FRACTION, LOWER, DELTA),
 };
 
 const struct metric_info *metric_find(const char *name)

@@ -1,0 +1,109 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck source-path=SCRIPTDIR disable=SC2016
+# attach, as far as any host can show it. Reasons and vCPUs are in tests/emulated.
+# shellcheck source=results.sh
+. "$(dirname "$0")/results.sh"
+# shellcheck source=foreign.sh
+. "$ROOT/tests/e2e/foreign.sh"
+
+start_watchable_vm() {
+	local status=0
+	start_vm
+	l1dbench attach "$vm" --time 1ms >out 2>err || status=$?
+	((status != 4)) || skip "$(head -n 1 err)"
+}
+
+is_watching() {
+	find "/proc/$1/fd" -lname '*pidfd*' | grep . >/dev/null
+}
+
+test_it_counts_a_running_vm_and_leaves_it_running() {
+	local threads
+	start_watchable_vm
+	threads=("/proc/$vm/task/"*)
+	expect 0 l1dbench attach "${threads[@]##*/}" --time 200ms -o r.json
+	holds r.json ".results | length == 1 and .[0].params == {pid: $vm, vcpus: 1}"
+	holds r.json 'row("attach").metrics | .exits_per_sec // .vmm_exits_per_sec | .off > 100 and .source == "counted"'
+	holds r.json '.settings.span_ns >= 2e8 and (row("attach") | has("trace") or (.notes[0] | test("no reasons")))'
+	kill -0 "$vm"
+	fit_for_mail out
+	l1dbench report r.json 2>/dev/null | diff - out
+}
+
+test_costs_give_a_range() {
+	start_watchable_vm
+	made_up_costs costs.json
+	expect 0 l1dbench attach "$vm" --time 100ms --costs costs.json -o r.json
+	holds r.json 'row("attach").metrics | .cpu_share_empty.delta as $low | $low > 0 and
+		(.cpu_share_full.delta | within(1e-9; 3 * $low))'
+	has out 'estimated.* [0-9.]+% to [0-9.]+% of a CPU.*from another CPU'
+	fit_for_mail out
+}
+
+test_costs_with_one_end_say_what_they_lack() {
+	start_watchable_vm
+	made_up_costs costs.json 'del(.results[2])'
+	expect 0 l1dbench attach "$vm" --time 100ms --costs costs.json -o r.json
+	holds r.json 'row("attach") | .metrics.cpu_share_full == null and
+		(.absent.cpu_share_full | test("working-set 0,32KiB"))'
+	has out '% to \? of a CPU'
+}
+
+test_bad_input_is_refused() {
+	refused() {
+		expect 2 l1dbench attach "${@:2}"
+		has err "$1"
+	}
+	refused 'needs the PID'
+	refused 'not a process ID' qemu
+	refused 'not a process ID' 0
+	refused 'there is no process' 2147483647
+	refused 'has no KVM virtual machine' $$
+	refused 'time' --time 0 $$
+	refused 'missing.json' --costs missing.json $$
+	made_up_costs costs.json '.host.platform = "emulated"'
+	refused 'costs.json: .*emulated host' --costs costs.json $$
+	made_up_costs costs.json '.results[].flush_kind = "control"'
+	refused 'no row of it has a cost.*l1dbench run pio' --costs costs.json $$
+}
+
+test_a_vm_that_dies_midway_fails_its_row_alone() {
+	local first status=0
+	start_watchable_vm
+	first=$vm
+	start_vm
+	l1dbench attach "$first" "$vm" --time 2s -o r.json >out 2>err &
+	eventually is_watching $!
+	sleep 0.2
+	kill "$first"
+	wait $! || status=$?
+	((status == 1))
+	holds r.json '[.results[].status] == ["failed", "ok"]'
+	has out "the VM of process $first ended"
+}
+
+test_an_interrupt_keeps_what_was_seen() {
+	local status=0
+	start_watchable_vm
+	l1dbench attach "$vm" --time 600s -o r.json >out 2>err &
+	eventually is_watching $!
+	sleep 0.2
+	kill -INT $!
+	wait $! || status=$?
+	((status == 130))
+	holds r.json '.interrupted and .settings.span_ns < 6e11 and row("attach").status == "ok"'
+}
+
+test_a_damaged_trace_is_shown_as_far_as_it_goes() {
+	local damage
+	for damage in '.trace = 7' '.trace.exits = {}' '.trace.span_ns = 0' '.params = {}' '.costs = [1]' \
+		'.trace.exits += [null, {vcpu: -1}, {vcpu: 1e300, count: 1e300, reason: ("\u001b#" * 99)}]'; do
+		jq ".results[0] |= ($damage)" "$ROOT/tests/results/attach.json" >r.json
+		expect 0 l1dbench report r.json
+		has out 'exits/s'
+		fit_for_mail out
+	done
+}
+
+run_tests

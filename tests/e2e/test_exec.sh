@@ -1,0 +1,164 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck source-path=SCRIPTDIR disable=SC2016
+# exec, as far as any host can show it: the command, its output and its processes.
+# shellcheck source=results.sh
+. "$(dirname "$0")/results.sh"
+# shellcheck source=foreign.sh
+. "$ROOT/tests/e2e/foreign.sh"
+
+EXEC=(l1dbench exec --flush none --rounds 2 --spacing 0 --time 1ms)
+# It leaves a daemon that ignores SIGTERM, and one in a session of its own, and then waits.
+LITTER='(trap "" TERM; sh -c "echo \$\$ >>pids; exec sleep 600" &) ; setsid sh -c "echo \$\$ >>pids; exec sleep 600" &
+	echo $$ >>pids; until [ $(($(wc -l <pids) % 3)) = 0 ]; do sleep 0.01; done'
+
+three_started() {
+	[[ -e pids ]] && (($(wc -l <pids) >= 3))
+}
+
+none_left() {
+	! ps -o pid= -p "$(paste -sd , pids)" >/dev/null
+}
+
+test_it_warms_up_once_and_runs_a_pair_each_round() {
+	need_kvm
+	expect 0 "${EXEC[@]}" --rounds 3 -o r.json -- sh -c 'echo >>runs; sleep 0.05'
+	(($(wc -l <runs) == 7))
+	holds r.json 'row("exec") | .metrics.ns_per_op.off >= 5e7 and (.rounds | length) == 3'
+	holds r.json "row(\"exec\").params == {command: \"sh -c 'echo >>runs; sleep 0.05'\"}"
+	holds r.json '.host | has("pinned_cpu") | not'
+	fit_for_mail out
+	l1dbench report r.json 2>/dev/null | diff - out
+}
+
+test_words_reach_the_command_as_they_are() {
+	need_kvm
+	expect 0 "${EXEC[@]}" --name words -o r.json touch '$HOME; a' '*' -- --help
+	[[ -e '$HOME; a' && -e '*' && -e --help ]]
+	holds r.json 'row("exec").params.command == "words"'
+	lacks r.json touch
+}
+
+test_the_command_inherits_nothing_of_ours() {
+	need_kvm
+	expect 0 "${EXEC[@]}" -- cp /proc/self/status status
+	[[ $(grep Cpus_allowed: status) == "$(grep Cpus_allowed: /proc/self/status)" ]]
+	has status 'SigBlk:.0{16} SigIgn:.0000000[01][08]0{7} '
+	expect 0 "${EXEC[@]}" -- sh -c 'cat >input; exec ls /proc/self/fd >descriptors' <<<typed 7</dev/null
+	[[ $(paste -s descriptors) == $'0\t1\t2\t3' && ! -s input ]]
+}
+
+test_metrics_come_from_the_last_matching_line() {
+	need_kvm
+	expect 0 "${EXEC[@]}" --metric 'rate=^rate ([0-9.]+)$' --metric 'bare=-[0-9]e[0-9]' -o r.json -- \
+		sh -c 'echo rate 1; head -c 5000000 /dev/urandom; printf "\nrate 2.5\r\n"; echo x -3e2 y >&2'
+	holds r.json 'row("exec").metrics | .rate.off == 2.5 and .rate.delta == 0 and .bare.on == -300'
+}
+
+test_a_metric_that_is_not_there_fails_the_row() {
+	need_kvm
+	expect 1 "${EXEC[@]}" --metric 'rate=rate ([0-9]+)' -- echo nothing like it
+	has out 'rate matches no line.*nothing like it'
+	expect 1 "${EXEC[@]}" --metric 'rate=rate (.*)' -- echo rate 1,234
+	has out "matched '1,234', which is not a number"
+}
+
+test_a_failing_command_fails_the_row_with_its_output() {
+	need_kvm
+	USER=jdoe expect 1 "${EXEC[@]}" --name failing -o r.json -- \
+		sh -c 'seq 1000; printf "\033[2J jdoe@%s: no disk\n" "$(uname -n)" >&2; exit 3'
+	holds r.json 'row("exec") | .status == "failed" and (.metrics | length) == 0 and
+		(.reason | test("status 3") and test("1000\n.\\[2J \\*+@\\*+: no disk$") and (test("900") | not))'
+	expect 1 "${EXEC[@]}" -- sh -c 'kill -SEGV $$'
+	has out 'killed by signal 11.*printed nothing'
+	expect 1 "${EXEC[@]}" -- sh -c 'echo >>runs; [ "$(wc -l <runs)" -lt 4 ]'
+	has out 'failed'
+}
+
+test_bad_input_is_refused_before_anything_runs() {
+	refused() {
+		expect 2 "${EXEC[@]}" "${@:2}" -- touch ran
+		has err "$1"
+		[[ ! -e ran ]]
+	}
+	refused 'bad regular expression' --metric 'x=(['
+	refused 'not NAME=REGEX' --metric '([0-9]+)'
+	refused 'not NAME=REGEX' --metric 'x='
+	refused "metric of l1dbench's own" --metric 'ipc=1'
+	refused "two are called 'x'" --metric x=1 --metric x=2
+	refused 'up to 8' --metric={a..i}=1
+	refused 'not a process ID' --vm qemu
+	refused 'there is no process' --vm 2147483647
+	refused 'has no KVM virtual machine' --vm $$
+	refused 'unknown flush method' --flush bfp
+	refused 'missing' -o missing/r.json
+	expect 2 l1dbench exec --
+	has err 'needs a command'
+}
+
+test_a_command_that_cannot_start_is_wrong_usage() {
+	need_kvm
+	expect 2 "${EXEC[@]}" -- 'true && true'
+	has err "cannot run 'true && true': No such file.*no shell"
+}
+
+test_a_method_that_cannot_reach_the_vm_is_skipped() {
+	need_kvm
+	expect 4 l1dbench exec --flush vmm --flush guest --flush delay:500 -o r.json -- touch ran
+	holds r.json 'row("exec") | skipped("reaches only")'
+	[[ ! -e ran ]]
+}
+
+test_counts_are_the_vmms_own_or_absent() {
+	need_kvm
+	build_tiny_vmm
+	expect 0 "${EXEC[@]}" --metric 'own=exits: (.*)' -o r.json -- "$TINY_VMM" 20000
+	holds r.json 'row("exec") | .metrics.own.on as $own | if .absent.exits_per_op then
+		.metrics.exits_per_op == null and .metrics.flushes_per_op == null
+		else .metrics.exits_per_op.on | within(0.02; $own) end'
+}
+
+test_what_a_command_leaves_is_killed() {
+	need_kvm
+	expect 0 "${EXEC[@]}" -- sh -c "[ -e pids ] || { $LITTER; }; sleep 600 & echo \$! >>pids"
+	none_left
+	holds <(l1dbench exec --flush none --rounds 2 --spacing 0 --format json -- sh -c 'sleep 600 &') \
+		'row("exec") | (.warnings | any(test("left processes running"))) and .metrics.ns_per_op.off < 6e10'
+}
+
+test_nothing_outlives_a_signal() {
+	local signal status
+	need_kvm
+	for signal in TERM KILL; do
+		rm -f pids cleaned
+		"${EXEC[@]}" -- sh -c "trap 'touch cleaned; exit' TERM; $LITTER; sleep 600 & wait" >out 2>err &
+		eventually three_started
+		kill -$signal $!
+		status=0
+		wait $! || status=$?
+		[[ $signal == KILL ]] || { ((status == 130)) && none_left; }
+		eventually none_left
+		[[ -e cleaned ]]
+	done
+}
+
+test_an_interrupt_keeps_the_finished_rounds() {
+	local status=0
+	need_kvm
+	"${EXEC[@]}" --rounds 9 -o r.json -- \
+		sh -c 'echo >>runs; sleep 0.01; [ "$(wc -l <runs)" -lt 6 ] || { touch waits; sleep 600; }' >out 2>err &
+	eventually test -e waits
+	kill -INT $!
+	wait $! || status=$?
+	((status == 130))
+	holds r.json '.interrupted and (row("exec").rounds | length) == 2'
+}
+
+test_a_vm_that_dies_midway_fails_the_row() {
+	start_vm
+	expect 1 "${EXEC[@]}" --vm "$vm" -- sh -c "echo \$\$ >pids; kill $vm; exec sleep 600"
+	has out "the VM of process $vm ended"
+	none_left
+}
+
+run_tests
