@@ -48,7 +48,7 @@ check_run() {
 
 # check_emulate LAUNCHER HOST BACKEND
 check_emulate() {
-	emulated "$1" "$2" --cpus 1 run hypercall --flush none "${QUICKLY[@]}" -o "$2.json"
+	emulated "$1" "$2" --timeout 120s run hypercall --flush none "${QUICKLY[@]}" -o "$2.json"
 	holds "$2.json" ".host | .platform == \"emulated\" and .backend == \"$3\""
 	holds "$2.json" 'row("hypercall") | .metrics.exits_per_op.on | within(0.2; 1)'
 }

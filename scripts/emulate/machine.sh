@@ -9,6 +9,7 @@ readonly PORTS=(console stdout stderr archive)
 # Each of these is slow to emulate, and KVM needs none of them.
 readonly SLOW_INITCALLS=load_system_certificate_list,init_blk_tracer,crypto_kdf108_init,\
 trace_eval_init,slab_sysfs_init
+readonly COMPLAINT='BUG|Oops|WARNING:|Kernel panic|\[#1\]|detected stall'
 machine_pid='' relay_pids=() output_lost=false
 
 # The plugin judges the geometry and QEMU the plugin. Asking them takes a few milliseconds.
@@ -84,7 +85,9 @@ prepare_bochs() {
 
 prepare_qemu() {
 	local port
-	emulator=(qemu-system-x86_64 -accel tcg -cpu max -smp "$cpus" -m "$memory_mib"
+	# With a thread for each CPU, QEMU 7.2 may keep a stale translation of kernel text that another
+	# CPU patches, as each static key and tracepoint does. The kernel then hangs or panics.
+	emulator=(qemu-system-x86_64 -accel "tcg,thread=single" -cpu max -smp "$cpus" -m "$memory_mib"
 		-nodefaults -no-user-config -display none -no-reboot
 		-kernel "$kernel" -initrd initrd -append "$(kernel_command_line)")
 	for port in "${PORTS[@]}"; do emulator+=(-serial "file:$port"); done
@@ -94,13 +97,21 @@ prepare_qemu() {
 		-device "ivshmem-plain,memdev=page")
 }
 
+# excerpt HEADING: nothing, if there is no input.
+excerpt() {
+	tr -cd '[:print:]\n' | sed -e 's/^/  /' -e "1i $1"
+}
+
 machine_failed() {
 	local log=console
 	[[ -s $tmp/console ]] || log=emulator
 	say "$1"
 	if [[ -s $tmp/$log ]]; then
-		echo "The end of the $log's output:"
-		tail -n 25 "$tmp/$log" | tr -cd '[:print:]\n' | sed 's/^/  /'
+		# The kernel's first complaint is the cause, and its trace may push it out of the end.
+		head -n -25 "$tmp/$log" | grep -aE -m 1 -A 5 "$COMPLAINT" | excerpt "The first complaint:" || true
+		tail -n 25 "$tmp/$log" | excerpt "The end of the $log's output:"
+	elif [[ -s $tmp/stdout || -s $tmp/stderr ]]; then
+		echo "Its kernel did not complain."
 	else
 		echo "Its console is empty. A kernel needs CONFIG_SERIAL_8250_CONSOLE to write there."
 	fi >&2

@@ -109,6 +109,28 @@ test_two_streams_to_one_place_stay_in_order() {
 	cmp both <(seq 200)
 }
 
+# With a QEMU thread for each CPU, this often hangs.
+test_one_cpu_may_patch_the_code_that_another_runs() {
+	need_amd
+	cat >script <<-'SCRIPT'
+		taskset 2 sh -c 'while :; do /bin/true; done' &
+		taskset -p 1 $$
+		for i in $(seq 200); do echo $((i % 2)) >/proc/sys/kernel/sched_schedstats; done
+	SCRIPT
+	expect 0 l1dbench-emulate amd --timeout 90s --script script
+}
+
+test_a_long_trace_does_not_hide_the_first_complaint() {
+	need_amd
+	cat >script <<-'SCRIPT'
+		echo '<0>BUG: the cause' >/dev/kmsg
+		for i in $(seq 30); do echo "<0>trace $i" >/dev/kmsg; done
+		reboot -f
+	SCRIPT
+	expect 1 l1dbench-emulate amd --cpus 1 --script script
+	has err 'The first complaint: [^A-Z]*BUG: the cause .* The end of the console.* trace 30 '
+}
+
 test_a_failed_run_keeps_the_old_result() {
 	need_amd
 	echo old >result.json
