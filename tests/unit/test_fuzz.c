@@ -2,6 +2,8 @@
 /* A short, seeded run of each fuzz target. */
 #include "unit.h"
 
+#include <glob.h>
+
 #include "../fuzz/options.c" /* NOLINT(bugprone-suspicious-include) */
 #include "../fuzz/result.c"  /* NOLINT(bugprone-suspicious-include) */
 #include "base/random.h"
@@ -36,9 +38,11 @@ static const char *const odd_values[] = {
 	"\"                                                                               #\"",
 };
 
-static json_t *sample(void)
+#define MADE_UP "tests/fuzz/made-up.json"
+
+static json_t *sample(const char *path)
 {
-	json_t *json = json_load_file("tests/fuzz/made-up.json", 0, NULL);
+	json_t *json = json_load_file(path, 0, NULL);
 
 	assert_non_null(json);
 	return json;
@@ -73,16 +77,21 @@ static void mutate(json_t *node, uint64_t *seed)
 	json_decref(odd);
 }
 
-static void odd_values_in_any_place(void **state)
+static void try_odd_values(const char *path, int tries)
 {
-	json_t *original = sample();
+	json_t *original = sample(path);
 	uint64_t seed = 1;
 	int accepted = 0;
 
-	for (int i = 0; i < 1500; i++) {
+	for (int i = 0; i < tries; i++) {
 		json_t *json = json_deep_copy(original), *rows = json_object_get(json, "results");
+		json_t *row;
+		size_t index;
 		char *text;
 
+		json_array_foreach(rows, index, row)
+			while (json_array_size(json_object_get(row, "rounds")) > 3)
+				json_array_remove(json_object_get(row, "rounds"), 0);
 		while (json_array_size(rows) > 3)
 			json_array_remove(rows, random_below(&seed, json_array_size(rows)));
 		for (int changes = random_below(&seed, 3); changes >= 0; changes--)
@@ -94,13 +103,29 @@ static void odd_values_in_any_place(void **state)
 		free(text);
 		json_decref(json);
 	}
-	assert_in_range(accepted, 150, 1350);
+	assert_in_range(accepted, tries / 10, tries - tries / 20);
 	json_decref(original);
+}
+
+static void odd_values_in_any_place(void **state)
+{
+	try_odd_values(MADE_UP, 1500);
+}
+
+/* These reach the views that the other subcommands have. */
+static void odd_values_in_kept_files(void **state)
+{
+	glob_t files;
+
+	assert_int_equal(glob("tests/results/*.json", 0, NULL, &files), 0);
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		try_odd_values(files.gl_pathv[i], 200);
+	globfree(&files);
 }
 
 static void damaged_bytes(void **state)
 {
-	json_t *json = sample();
+	json_t *json = sample(MADE_UP);
 	char *text = json_dumps(json, JSON_COMPACT);
 	size_t size = strlen(text);
 	uint64_t seed = 2;
@@ -181,6 +206,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(odd_values_in_any_place),
+		cmocka_unit_test(odd_values_in_kept_files),
 		cmocka_unit_test(damaged_bytes),
 		cmocka_unit_test(odd_command_lines),
 	};
