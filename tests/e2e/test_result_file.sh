@@ -4,7 +4,7 @@
 # shellcheck source=tests/e2e/results.sh
 . "$(dirname "$0")/results.sh"
 
-# The files in tests/results are what released versions wrote. Add to them; never change one.
+# The files in tests/results are what l1dbench wrote. Add to them; never change one.
 test_every_kept_file_opens_whole() {
 	for file in "$ROOT"/tests/results/*.json "$SAMPLE"; do
 		for format in text markdown csv benchstat; do
@@ -18,6 +18,11 @@ test_every_kept_file_opens_whole() {
 				($old | getpath($path)) == ($copy[0] | getpath($path)))' "$file" >/dev/null ||
 			fail "$file lost something on the way through"
 	done
+}
+
+test_a_file_is_kept_from_each_subcommand() {
+	jq -s 'map(.tool.command)' "$ROOT"/tests/results/*.json >commands
+	holds commands '["run", "reproduce", "exec", "attach"] - . == []'
 }
 
 reads_the_same() {

@@ -96,10 +96,17 @@ static void put_name(FILE *out, const struct row *row, enum arm arm)
 	free(workload);
 }
 
+/* A row without rounds, as from attach, goes out as one round. */
+static const struct figure *figure_of(const struct row *row, const struct metric *metric,
+				      size_t round)
+{
+	return row->round_count ? &metric->rounds[round] : &metric->value;
+}
+
 static bool has_arm(const struct row *row, size_t round, enum arm arm)
 {
 	for (size_t i = 0; i < row->metric_count; i++)
-		if (isfinite(row->metrics[i].rounds[round].arm[arm]))
+		if (isfinite(figure_of(row, &row->metrics[i], round)->arm[arm]))
 			return true;
 	return false;
 }
@@ -108,10 +115,10 @@ static void put_round(const struct page *page, const struct row *row, const stru
 		      size_t round, enum arm arm)
 {
 	put_name(page->out, row, arm);
-	fprintf(page->out, " %" PRIu64, MAX(row->round_ops[round], 1));
+	fprintf(page->out, " %" PRIu64, row->round_count ? MAX(row->round_ops[round], 1) : 1);
 	for (size_t i = 0; i < names->count; i++) {
 		const struct metric *metric = row_find_metric(row, names->item[i]);
-		const struct figure *figure = &metric->rounds[round];
+		const struct figure *figure = figure_of(row, metric, round);
 		/* benchstat would print the ratio of the arms, so only the difference may go out.
 		 */
 		bool fair = ratio_is_fair(row, metric->name);
@@ -151,7 +158,7 @@ static void put_row(const struct page *page, const struct result *result, const 
 			 xasprintf("%s: %s", title, caveats) :
 			 xasprintf("%s %s: %s", title, status_names[row->status], row->reason));
 	for (enum arm arm = 0; arm < MAX_ARMS; arm++)
-		for (size_t round = 0; round < row->round_count; round++)
+		for (size_t round = 0; round < MAX(row->round_count, 1); round++)
 			if (has_arm(row, round, arm))
 				put_round(page, row, &names, round, arm);
 	strings_free(&names);

@@ -77,6 +77,8 @@ static void add_aspect(struct table *table, const struct match *match, const str
 
 	for (size_t side = 0; side < comparison->sides; side++)
 		sides[side] = side_estimate(comparison, match, side, aspect, table->page);
+	if (!sides[0].runs && !sides[comparison->sides - 1].runs)
+		return;
 	table->page->cycles_per_ns = 1; /* the estimates are in the page's unit already */
 	sum = contrast(sides, comparison->sides);
 	change.name = (char *)aspect->metric;

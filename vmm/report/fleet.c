@@ -163,24 +163,18 @@ static void print_costs(struct page *page, const struct result_set *set)
 	lineup_free(&lineup);
 }
 
-/* What attach saw has no cost to line up, and no two hosts share a PID. */
-static bool has_costs(const struct result *result)
-{
-	return !streq(result->command, "attach");
-}
-
 void view_fleet(struct page *page, const struct result_set *set)
 {
 	struct result_set costs = { xcalloc(set->count, sizeof(struct result *)) };
 
 	for (size_t i = 0; i < set->count; i++)
-		if (has_costs(set->item[i]))
+		if (result_has_costs(set->item[i]))
 			costs.item[costs.count++] = set->item[i];
 	if (costs.count)
 		print_costs(page, &costs);
 	free(costs.item);
 	for (size_t i = 0; i < set->count; i++) {
-		if (has_costs(set->item[i]))
+		if (result_has_costs(set->item[i]))
 			continue;
 		page_free(page);
 		page_gap(page);

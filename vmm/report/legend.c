@@ -56,6 +56,11 @@ void print_sources(struct page *page)
 	free(text);
 }
 
+bool result_has_costs(const struct result *result)
+{
+	return !streq(result->command, "attach");
+}
+
 bool is_mitigation(const struct row *row)
 {
 	return streq(row->flush, "kernel") || streq(row->flush, "kernel-cond");
@@ -90,7 +95,7 @@ void print_methods(struct page *page, const struct result_set *set)
 		for (size_t j = 0; j < set->item[i]->row_count; j++) {
 			const struct row *row = set->item[i]->rows[j];
 
-			if (row->status != ROW_OK)
+			if (row->status != ROW_OK || !result_has_costs(set->item[i]))
 				continue;
 			meaning = method_meaning(row);
 			if (!json_object_get(methods, meaning))
@@ -140,7 +145,7 @@ char *row_caveats(const struct result *result, const struct row *row)
 
 	if (result->interrupted)
 		text_append(&text, " ", "The run was interrupted.");
-	if (row->status == ROW_OK)
+	if (row->status == ROW_OK && result_has_costs(result))
 		text_append(&text, " ", "The method is %s.%s", method_meaning(row),
 			    is_mitigation(row) ? "" : " " ONLY_KERNEL);
 	if (row_caveat(row))

@@ -38,6 +38,9 @@ void print_by_label(struct page *page, const struct result_set *set, enum style 
 
 #define ONLY_KERNEL "Only kernel and kernel-cond are the mitigation itself."
 
+/* False for attach, which only watches: its rows have no flush method and no arms. */
+bool result_has_costs(const struct result *result);
+
 bool is_mitigation(const struct row *row);
 
 /* For formats with no footer: all that must not be parted from the row. The caller frees it. */
