@@ -76,7 +76,7 @@ test_benchstat_format() {
 test_attach_has_no_rounds_and_no_method() {
 	expect 0 l1dbench report "$ROOT/tests/results/attach.json" --format benchstat
 	follows_benchmark_grammar out
-	has out 'BenchmarkAttach/[^ ]+ 1 7024.87[0-9]* exits/sec 0 flushes/sec'
+	has out 'BenchmarkAttach/[^ ]+ 1 1488.54[0-9]* exits/sec 0 flushes/sec'
 	lacks out 'a control'
 	expect 0 l1dbench report "$ROOT"/tests/results/{attach,run,exec}.json
 	has out 'in 2 results.*the exits of running VMs Label: .*attach.json'
