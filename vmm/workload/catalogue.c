@@ -75,8 +75,7 @@ const struct workload workloads[] = {
 	  APIC_TIMER, .flags = WORKLOAD_DEFAULT | WORKLOAD_TIMER | WORKLOAD_HALTS,
 	  .min_block_ns = LONG_BLOCK_NS, .fixture = &timer_fixture },
 	{ "timer-user", "that loop, paced by the VMM", "1", IN_VMM, GUEST(timer_user),
-	  .flags = WORKLOAD_DEFAULT | WORKLOAD_TIMER, .min_block_ns = NS_PER_MS,
-	  .fixture = &timer_user_fixture },
+	  .flags = WORKLOAD_DEFAULT | WORKLOAD_TIMER, .fixture = &timer_user_fixture },
 
 	{ "disk-boot", "loads a payload by ATA PIO, runs it", "2-3/sector", SITE_VMM | SITE_KVM,
 	  GUEST(disk_boot), .flags = WORKLOAD_WHOLE | WORKLOAD_NO_GUEST_SET,
