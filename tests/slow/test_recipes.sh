@@ -5,8 +5,9 @@
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 
+# By port I/O, each of the five boots would take minutes here.
 boot_with_qemu disk <<'SCRIPT'
-record boot /recipes/boot -o boot.json
+DISK=virtio record boot /recipes/boot -o boot.json
 SCRIPT
 
 boot_with_qemu build <<'SCRIPT'
@@ -38,11 +39,9 @@ ran() {
 	has "$1.out" 'times mean nothing as cost'
 }
 
-test_boot_reads_its_disk_by_port_io() {
+test_boot_reaches_the_first_process() {
 	booted_with_qemu disk
-	ran boot boot
-	# At least one exit for each sector of the kernel.
-	holds boot.json "row(\"exec\").metrics.exits_per_op.off > $(stat -c %s "$GUEST/vmlinuz") / 512"
+	ran boot 'boot virtio'
 	holds boot.json 'row("exec").metrics.kernel_boot_s.off | between(0.01; 600)'
 }
 
