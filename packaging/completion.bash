@@ -59,7 +59,7 @@ _l1dbench_complete_operand() {
 	case "${help%%$'\n'*} " in
 	*WORKLOAD*) _l1dbench_offer all && _l1dbench_names workload ;;
 	*' FILE... '* | *' OLD NEW '*) _filedir json ;;
-	*' PID '*) _l1dbench_complete_value '' PID ;;
+	*' PID'[.\ ]*) _l1dbench_complete_value '' PID ;;
 	esac
 }
 

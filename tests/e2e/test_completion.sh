@@ -63,8 +63,15 @@ test_values_are_each_subcommands_own() {
 	completes 'l1dbench compare --format ' 'markdown text'
 	completes 'l1dbench report --unit=' 'cycles ns'
 	completes 'l1dbench run --rounds ' ''
-	offers 'l1dbench exec --vm ' >pids
-	has pids "\\b$$\\b"
+}
+
+test_process_ids() {
+	local line
+	for line in 'exec --vm' attach 'attach 1'; do
+		offers "l1dbench $line " >pids
+		has pids "\\b$$\\b"
+	done
+	completes 'l1dbench exec ' ''
 }
 
 test_files() {
