@@ -10,7 +10,7 @@ readonly INSTALLED="$SCRATCH/it's here, now"
 # A checkout that is already built, in the directory "checkout".
 copy_checkout() {
 	mkdir -p checkout/build
-	cp -a "$ROOT"/{Makefile,docs,guest,include,packaging,scripts,tests,vmm} checkout/
+	cp -a "$ROOT"/{Makefile,README.md,docs,guest,include,packaging,scripts,tests,vmm} checkout/
 	find "$BUILD" -mindepth 1 -maxdepth 1 \( -type f -o -name vmm -o -name guest -o -name 'libperf-*' \) \
 		-exec cp -a -t checkout/build {} +
 }
@@ -83,6 +83,7 @@ test_destdir_holds_it_all_and_uninstall_takes_only_that() {
 	[[ -z $(find 'the stage' -mindepth 1 ! -perm 755 ! -perm 644) ]]
 	[[ -z $(find 'the stage' -type f ! -path "$staged/*") ]]
 	diff -r checkout/docs "$staged/share/doc/l1dbench/docs"
+	cmp checkout/README.md "$staged/share/doc/l1dbench/README.md"
 	if grep -rlF "$PWD" 'the stage'; then fail "these remember where they were staged"; fi
 
 	touch "$staged"/{bin/other,share/doc/l1dbench/notes}
