@@ -6,7 +6,8 @@
 #   make test        every test (test-unit, test-e2e, test-emulated); test-slow adds the recipes
 #   make bench       the accuracy and speed targets of docs/performance.md
 #   make lint        clang-format, clang-tidy and shellcheck
-#   make install     under DESTDIR and PREFIX
+#   make install     under DESTDIR and PREFIX; uninstall undoes it
+#   make deb         a Debian package, in build/deb
 #
 # BUILD=DIR builds elsewhere, WERROR=1 makes warnings errors, SANITIZE=1 adds ASan and UBSan,
 # KERNEL_SRC=DIR takes libperf from a kernel tree.

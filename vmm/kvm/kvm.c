@@ -65,23 +65,29 @@ int kvm_require(const struct kvm *kvm, enum guest_feature feature, struct error 
 			   features[feature].name);
 }
 
+static const char *way_out(int cause)
+{
+	if (cause == EBUSY)
+		return "Stop the other hypervisor that holds the CPU";
+	if (cause == EPERM)
+		return "Give this container or sandbox the device";
+	return "Turn virtualization on in the firmware and load kvm_intel or kvm_amd";
+}
+
 static int explain_open_failure(const char *path, struct error *err)
 {
 	int cause = errno;
 	struct stat status;
 
-	if (cause == EACCES && !stat(path, &status))
-		return unavailable(err,
-				   "cannot open %s: %s (user %u, group %u, mode %04o)\n"
-				   "Join the group that owns it, usually kvm, and log in again; "
-				   "or " TRY_EMULATOR,
-				   path, strerror(cause), status.st_uid, status.st_gid,
-				   status.st_mode & 07777);
-	return unavailable(err, "cannot open %s: %s\n%s; or " TRY_EMULATOR, path, strerror(cause),
-			   cause == EBUSY ? "Stop the other hypervisor that holds the CPU" :
-			   cause == EPERM ? "Give this container or sandbox the device" :
-					    "Turn virtualization on in the firmware and load "
-					    "kvm_intel or kvm_amd");
+	if (cause != EACCES || stat(path, &status))
+		return unavailable(err, "cannot open %s: %s\n%s; or " TRY_EMULATOR, path,
+				   strerror(cause), way_out(cause));
+	return unavailable(
+		err, "cannot open %s: %s (user %u, group %u, mode %04o)\n%s; or " TRY_EMULATOR,
+		path, strerror(cause), status.st_uid, status.st_gid, status.st_mode & 07777,
+		status.st_mode & S_IWGRP ?
+			"Join the group that owns it, usually kvm, and log in again" :
+			"Run as root, or give the kvm group access (chgrp kvm, chmod 660)");
 }
 
 static int read_cpuid(struct kvm *kvm, struct error *err)
