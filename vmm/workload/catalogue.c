@@ -2,6 +2,7 @@
 /* The table of workloads. docs/extending.md shows how to add one. */
 #include <stdlib.h>
 
+#include "base/sysfile.h"
 #include "workload/workload.h"
 
 #define APIC_X2 .setup = GUEST(apic_setup), .needs = FEATURE_X2APIC
@@ -18,6 +19,20 @@ static int check_hypercall(const struct host *host, struct error *err)
 {
 	if (host->backend == BACKEND_PVM)
 		return unavailable(err, "PVM answers a hypercall from ring 0 with #UD");
+	return 0;
+}
+
+static int check_nested_paging(const struct host *host, struct error *err)
+{
+	const char *module = host->backend == BACKEND_VMX ? "kvm_intel" : "kvm_amd";
+	const char *name = host->backend == BACKEND_VMX ? "ept" : "npt";
+	char *value = sysfile_text("/sys/module/%s/parameters/%s", module, name);
+	bool off = value && (streq(value, "N") || streq(value, "0"));
+
+	free(value);
+	if (off)
+		return unavailable(err, "KVM uses shadow paging here\nLoad %s with %s=1", module,
+				   name);
 	return 0;
 }
 
@@ -49,29 +64,32 @@ const struct workload workloads[] = {
 	  .setup = GUEST(cr0_write_setup) },
 	{ "cr4-write", "reads CR4, and toggles PGE", "1-2*", IN_KVM, GUEST(cr4_write),
 	  .aliases = "toggle_cr4_pge" },
-	{ "cr8-write", "MOV to CR8", "0-1", IN_KVM, GUEST(cr8_write),
+	/* KVM leaves CR8 to the CPU, and the debug registers too from a guest's first access. */
+	{ "cr8-write", "MOV to CR8", "0", IN_KVM, GUEST(cr8_write),
 	  .aliases = "mov_to_cr8" },
-	{ "cr8-read", "MOV from CR8", "0-1", IN_KVM, GUEST(cr8_read),
+	{ "cr8-read", "MOV from CR8", "0", IN_KVM, GUEST(cr8_read),
 	  .aliases = "mov_from_cr8" },
-	{ "dr-write", "MOV to DR7", "0-1", IN_KVM, GUEST(dr_write),
+	{ "dr-write", "MOV to DR7", "0", IN_KVM, GUEST(dr_write),
 	  .aliases = "mov_dr" },
 	{ "ept-fault", "a load that faults in EPT or NPT", "1", IN_KVM, GUEST(page_fault),
-	  .aliases = "npt-fault", .fixture = &page_fault_fixture },
+	  .aliases = "npt-fault", .check = check_nested_paging, .fixture = &page_fault_fixture },
 
 	{ "deadline-write", "arms the TSC-deadline timer", "1", IN_KVM, GUEST(deadline_write),
 	  APIC_TIMER },
 	{ "eoi", "an x2APIC EOI", "1*", IN_KVM, GUEST(eoi), APIC_X2 },
-	{ "self-ipi", "an IPI to itself, and its EOI", "2-3*", IN_KVM,
+	/* An interrupt that comes while the guest has them off costs an exit for the window. */
+	{ "self-ipi", "an IPI to itself, and its EOI", "3*", IN_KVM,
 	  GUEST(self_ipi), APIC_X2, .aliases = "x2apic_self_ipi_sti_nop" },
-	{ "hlt", "HLT, ended by an IPI to itself", "3*", IN_KVM, GUEST(hlt),
+	{ "hlt", "HLT, ended by an IPI to itself", "4*", IN_KVM, GUEST(hlt),
 	  APIC_X2, .aliases = "x2apic_self_ipi_sti_hlt" },
 	{ "ipi", "an IPI to a running vCPU", "3-4*", IN_KVM, GUEST(ipi),
 	  APIC_X2, .partner = GUEST(ipi_running_target) },
-	{ "ipi-halt", "an IPI to a halted vCPU", "3-4*", IN_KVM,
+	{ "ipi-halt", "an IPI to a halted vCPU", "3-5*", IN_KVM,
 	  GUEST(ipi_halt), APIC_X2, .partner = GUEST(ipi_halted_target),
 	  .aliases = "ipi_halt ipi+halt" },
 
-	{ "timer", "cyclictest's loop, with HLT", "3*", IN_KVM, GUEST(timer),
+	/* Three while the period holds; a deadline that comes before the HLT adds the others. */
+	{ "timer", "cyclictest's loop, with HLT", "3-5*", IN_KVM, GUEST(timer),
 	  APIC_TIMER, .flags = WORKLOAD_DEFAULT | WORKLOAD_TIMER | WORKLOAD_HALTS,
 	  .min_block_ns = LONG_BLOCK_NS, .fixture = &timer_fixture },
 	{ "timer-user", "that loop, paced by the VMM", "1", IN_VMM, GUEST(timer_user),
