@@ -10,12 +10,15 @@
 #define LONG_LIMIT_NS (100.0 * NS_PER_MS)
 #define PROBE_NS (200.0 * NS_PER_US)
 #define OVERHEAD_SHARE 0.01
+/* Bochs takes a thousand times longer over some instructions than its clock admits. */
+#define EMULATED_MAX_OPS 16384
 
 static uint64_t max_ops(const struct trial *trial)
 {
 	const struct fixture *fixture = trial->workload->fixture;
+	uint64_t most = trial->host->platform == PLATFORM_EMULATED ? EMULATED_MAX_OPS : UINT32_MAX;
 
-	return fixture && fixture->max_ops ? fixture->max_ops(trial->spec) : UINT32_MAX;
+	return fixture && fixture->max_ops ? MIN(fixture->max_ops(trial->spec), most) : most;
 }
 
 /* The least of a few tries, unless they take long. */
