@@ -2,6 +2,7 @@
 /* Changes kernel settings and puts them back, from a signal handler if need be. */
 #include "host/setting.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -116,10 +117,13 @@ static int write_and_check(const char *path, const char *value, struct error *er
 	char *line = xasprintf("%s\n", value), *now = NULL;
 	int status = -1;
 
-	if (!write_line(path, line))
-		error_set(err, STATUS_FAILED, "cannot write '%s' to %s: %m", value, path);
-	else
+	if (write_line(path, line))
 		now = setting_read(path, err);
+	else if (errno == EINVAL || errno == ERANGE)
+		error_set(err, STATUS_USAGE,
+			  "cannot write '%s' to %s: %m\nGive it values that it takes", value, path);
+	else
+		error_set(err, STATUS_FAILED, "cannot write '%s' to %s: %m", value, path);
 	if (now && same_value(value, now))
 		status = 0;
 	else if (now)
@@ -183,6 +187,18 @@ int setting_write(struct setting *setting, const char *value, struct error *err)
 		return -1;
 	setting->current = xstrdup(value);
 	return 0;
+}
+
+int setting_rehearse(const struct setting *setting, struct error *err)
+{
+	if (write_line(setting->path, setting->original))
+		return 0;
+	if (errno != EINVAL && errno != ERANGE)
+		return unavailable(err, "cannot write to %s: %m", setting->path);
+	return bad_usage(err,
+			 "%s reads '%s' but does not take that, so it could not be put back\n"
+			 "A knob must read as one of the values that it takes",
+			 setting->path, setting->current);
 }
 
 /* A file that refuses every write may still hold the value. */

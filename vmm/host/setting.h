@@ -19,8 +19,14 @@ char *setting_read(const char *path, struct error *err);
  */
 struct setting *setting_borrow(const char *path, pid_t measured, struct error *err);
 
-/* Writes unless it is so already, and reads back. A write that does nothing is "unavailable". */
+/*
+ * Writes unless it is so already, and reads back. A write that does nothing is "unavailable",
+ * and a value that the kernel rejects is bad usage.
+ */
 int setting_write(struct setting *setting, const char *value, struct error *err);
+
+/* Writes the value that it has, to see that it could be put back. If not, that is bad usage. */
+int setting_rehearse(const struct setting *setting, struct error *err);
 
 /* Puts the value back and frees the setting, which may be NULL. */
 int setting_return(struct setting *setting, struct error *err);

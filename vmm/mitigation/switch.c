@@ -38,9 +38,11 @@ int switch_probe(struct mitigation *self, struct error *err)
 				   "this switches %s for the whole host\nAs root, with no other VM "
 				   "running, add --allow-host-changes",
 				   strrchr(state->path, '/') + 1);
-	status = switch_open(self, err)		     ?:
-			 switch_set(self, true, err) ?:
-						       switch_set(self, false, err);
+	status = switch_open(self, err);
+	if (!status && !mitigation_has(self, TRAIT_KVM_FLUSH))
+		status = setting_rehearse(state->setting, err);
+	if (!status)
+		status = switch_set(self, true, err) ?: switch_set(self, false, err);
 	return switch_close(self, err) ?: status;
 }
 
