@@ -39,6 +39,10 @@ static void describe_counters(const struct trial *trial, struct row *row)
 
 	if (trial->spec->event)
 		json_object_set_new(row->details, "event", json_text(trial->spec->event));
+	if (trial->spec->event && trial->session->event_target.cpu < 0)
+		strings_add(&row->notes,
+			    "--event covers our own threads, not the whole CPU. Root, or "
+			    "kernel.perf_event_paranoid=0, counts the CPU.");
 	if (!pmu->meter)
 		return;
 	json_object_set_new(row->details, "counters",

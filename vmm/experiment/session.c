@@ -16,13 +16,13 @@
 
 static int open_event(struct session *session, struct error *err)
 {
-	struct counter_target target;
 	struct event event;
 
 	if (!session->spec->event)
 		return 0;
 	if (!event_lookup(session->spec->event, TALLY_EVENTS, &event, err))
-		session->event = pmu_open_event(&event, session->host.cpu, &target, err);
+		session->event =
+			pmu_open_event(&event, session->host.cpu, &session->event_target, err);
 	if (!session->event)
 		error_set(err, err->status, "--event: %s", err->text);
 	return session->event ? 0 : -1;

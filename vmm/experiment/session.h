@@ -16,6 +16,7 @@ struct session {
 
 	struct pmu pmu;
 	struct meter *event, *proof; /* of --event, and of --proof tracepoint: */
+	struct counter_target event_target;
 	const char *proof_statistic; /* of --proof kvm: */
 	double misses_per_flush;     /* of a software flush's own loads; NAN until needed */
 
