@@ -7,6 +7,7 @@
 #include "stats/stats.h"
 
 #define MISSED_LIMIT 0.05
+#define PROOF_NOISE 0.05
 #define QUEUED_LIMIT 0.05
 #define STOLEN_LIMIT 0.10
 #define SIBLING_LIMIT 0.10
@@ -64,7 +65,8 @@ static void warn_of_counts(const struct trial *trial, struct row *row)
 
 	if (!flushes || !exits)
 		return;
-	if (trial_has_proof(trial) && !flushes->value.delta)
+	if (trial_has_proof(trial) &&
+	    fabs(flushes->value.delta) <= PROOF_NOISE * flushes->value.arm[ARM_OFF])
 		strings_add(&row->warnings,
 			    "The proof counted the same in both arms, so nothing shows "
 			    "that the knob acts on this workload.");
