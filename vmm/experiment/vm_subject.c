@@ -9,7 +9,7 @@
 #include "meter/kvm_stats.h"
 
 #define PATIENCE_SEC 3
-#define WHOLE_PATIENCE_SEC 20
+#define LONG_PATIENCE_SEC 20
 
 struct vm_state {
 	struct stage stages[2];
@@ -163,6 +163,13 @@ static void start_bystander(struct vm *vm)
 		__builtin_ia32_pause();
 }
 
+/* A gang's pace, like an emulator's, is up to a scheduler, and can change a hundredfold. */
+static bool has_known_pace(const struct trial *trial)
+{
+	return !trial_is(trial, WORKLOAD_WHOLE) && !has_bystander(trial) &&
+	       !host_is_emulated(trial->host);
+}
+
 static int prepare_vm(struct trial *trial, struct block *block, struct error *err)
 {
 	double expected_ns =
@@ -172,9 +179,8 @@ static int prepare_vm(struct trial *trial, struct block *block, struct error *er
 	struct stage *stage = &state->stages[block->arm & ARM_WITH ? state->count - 1 : 0];
 
 	state->current = stage;
-	stage->vm->patience_sec = trial_is(trial, WORKLOAD_WHOLE) ?
-					  WHOLE_PATIENCE_SEC :
-					  PATIENCE_SEC + 4 * expected_ns / NS_PER_SEC;
+	stage->vm->patience_sec = 4 * expected_ns / NS_PER_SEC +
+				  (has_known_pace(trial) ? PATIENCE_SEC : LONG_PATIENCE_SEC);
 	describe_block(trial, stage->vm, block);
 	if (fixture->prepare && fixture->prepare(stage, block, err))
 		return -1;
