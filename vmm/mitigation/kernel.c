@@ -58,9 +58,11 @@ static void annotate_kernel(const struct mitigation *self, struct row *row)
 	const struct switch_state *state = self->state;
 
 	json_object_set_new(row->params, "baseline", json_string(state->values[0]));
-	if (mitigation_has(self, TRAIT_OWN_LOADS))
-		strings_add(&row->notes,
-			    "This CPU lacks IA32_FLUSH_CMD, so KVM flushes in software.");
+	if (!mitigation_has(self, TRAIT_OWN_LOADS))
+		return;
+	free(row->flush_kind);
+	row->flush_kind = xstrdup("software");
+	strings_add(&row->notes, "This CPU lacks IA32_FLUSH_CMD, so KVM flushes in software.");
 }
 
 #define KERNEL_FLUSH                                                                               \
