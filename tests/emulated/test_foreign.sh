@@ -24,7 +24,7 @@ boot_with_vmm() {
 	)
 } 3<&0
 
-# One CPU: with two, the emulated kernel can crash as a tracepoint is switched under a running VM.
+# One CPU, since the emulator runs two by turns, and each switch of a tracepoint waits for both.
 boot_with_vmm amd amd --cpus 1 <<'SCRIPT'
 knob=knob:/sys/module/kvm/parameters/halt_poll_ns=1000,2000
 record knob l1dbench exec --flush $knob --proof tracepoint:kvm:kvm_pio -o knob.json -- tiny_vmm 100
@@ -51,13 +51,8 @@ kill $first
 record locked_exec l1dbench exec --metric "$own" -o locked_exec.json -- tiny_vmm 300
 SCRIPT
 
-# Two CPUs, each with a buffer. A tracepoint that has two users already is not patched for a third.
+# Two CPUs, each with a buffer.
 boot_with_vmm watch amd <<'SCRIPT'
-for name in one two; do
-	mkdir /sys/kernel/tracing/instances/$name
-	echo 0 >/sys/kernel/tracing/instances/$name/tracing_on
-	echo 1 >/sys/kernel/tracing/instances/$name/events/kvm/kvm_exit/enable
-done
 start 2
 first=$!
 record attach l1dbench attach $first --time 2s --costs /payload/costs.json -o attach.json

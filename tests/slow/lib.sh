@@ -14,7 +14,7 @@ GUEST=${XDG_CACHE_HOME:-$HOME/.cache}/l1dbench/test-guest-$(
 )
 STAGE=$SCRATCH/stage
 
-# One CPU: with two, the emulated kernel can crash as a tracepoint is switched under a running VM.
+# One CPU, since the emulator runs two by turns, and each switch of a tracepoint waits for both.
 boot_with_qemu() {
 	boot "$1" amd --cpus 1 --memory 2G --timeout 1200s \
 		--kernel "$GUEST/vmlinuz" --modules "$GUEST/modules" \
