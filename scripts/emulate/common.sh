@@ -19,7 +19,8 @@ bad_usage() {
 }
 
 need_built() {
-	[[ -f $1 ]] || die "$STATUS_UNAVAILABLE" "$1 is missing" "Build it: make all static"
+	[[ -f $1 ]] || die "$STATUS_UNAVAILABLE" "$1 is missing" \
+		"In a checkout, run: scripts/bootstrap dev"
 }
 
 # need_packages PACKAGE=COMMAND|FILE...

@@ -109,6 +109,11 @@ test_a_sweep_gives_a_row_for_each_value() {
 	holds r '.results[2] | .metrics.lines_lost_per_op.source == "estimated" or .absent.lines_lost_per_op != null'
 }
 
+test_a_set_larger_than_the_cache_has_no_lines_lost() {
+	expect 0 l1dbench run no-guest --flush vmm --host-working-set 1M "${QUICK[@]}" -o r
+	holds r '.results[] | .metrics.lines_lost_per_op == null and .absent.lines_lost_per_op != null'
+}
+
 test_a_boot_has_its_exits_for_each_sector() {
 	need_vmm_flush
 	head -c $((300 * 512)) /dev/urandom >image

@@ -31,7 +31,7 @@ test_times_and_sizes() {
 	refused '--time: ' run --time 0s
 	refused '--rounds: ' run --rounds 1
 	refused 'delay: ' run --flush delay:-5
-	refused '--working-set: ' run --working-set -4K
+	refused '--working-set: .* 4MiB' run --working-set -4K
 	refused 'limit of 4MiB' run --working-set 1G
 	refused 'multiple of a sector' run disk-read --block-size 1000
 	refused '1000 rows' run no-guest --host-working-set "$(seq -s, 0 1000)"
@@ -91,6 +91,15 @@ test_a_refused_run_leaves_an_old_result_alone() {
 test_an_option_that_does_nothing_says_so() {
 	expect 0 l1dbench run no-guest --flush none --period 1ms --rounds 2 --spacing 0 --time 1ms
 	has err '--period did nothing'
+}
+
+test_the_launcher_refuses_a_slip_before_it_boots() {
+	expect 2 l1dbench-emulate model --timeout 1s run hypercall --working-set 1G
+	has err 'limit of 4MiB'
+	expect 2 l1dbench reproduce --model --timeout 1s --flush vm
+	has err "nearest is 'vmm'"
+	expect 0 l1dbench run --dry-run -o r.json
+	[[ ! -e r.json && ! -s out ]]
 }
 
 test_help_and_version() {

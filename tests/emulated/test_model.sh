@@ -7,6 +7,7 @@
 
 boot_with_steps usual model <<'EOF'
 run sweep hypercall --working-set 4K,12K --rounds 3
+record reproduce l1dbench reproduce --rounds 2 --rate 40000 -o reproduce.json
 run none hypercall --working-set 12K --flush none --rounds 3
 EOF
 
@@ -36,6 +37,15 @@ test_figures_are_marked_as_modelled() {
 	shows sweep 0 '.results[].metrics | .l1d_misses_per_op, .instructions_per_op |
 		.source == "modelled"'
 	shows sweep 0 '.results[] | .metrics.ipc == null and (.absent.ipc | test("no cycles"))'
+}
+
+test_reproduce_gives_misses_and_no_cost() {
+	booted usual
+	ended reproduce 0
+	has reproduce.out 'here: timer, model .*their ratio 13 [0-9.]+ \(rounds: .*not comparable'
+	lacks reproduce.out 'busy/period|latency|no difference seen'
+	holds reproduce.json 'row("timer") | .metrics.cpu_share == null and .absent.cpu_share != null and
+		.metrics.l1d_misses_per_op.ci[0] > 0 and all(.metrics[]; .source != "measured")'
 }
 
 # 192 lines cannot stay in a cache of 64, and a flush can take no more than it holds.

@@ -181,6 +181,16 @@ static void drift_and_stalls_are_warned_of(void **state)
 	assert_true(mentions(&row->warnings, "stalled") || mentions(&row->warnings, "shared CPU"));
 }
 
+static void a_short_round_still_has_pairs_for_a_median(void **state)
+{
+	struct bench *bench = *state;
+	struct row *row;
+
+	bench->spec.time_ns = 0;
+	row = grow(bench, (struct plant){ { 4000, 4600 }, 1, .stall_every = 7 }, "none");
+	assert_near(figure(row, METRIC_NS_PER_OP).delta, 600, 30);
+}
+
 static void a_busy_sibling_is_warned_of(void **state)
 {
 	static const char stat[] = "cpu  9 9 9 9 9 9 9 9\ncpu0 1 1 1 1 1 1 1 1\n"
@@ -216,6 +226,7 @@ int main(void)
 		bench_test(a_failed_round_leaves_no_figures),
 		bench_test(an_interruption_keeps_the_finished_rounds),
 		bench_test(drift_and_stalls_are_warned_of),
+		bench_test(a_short_round_still_has_pairs_for_a_median),
 		bench_test(a_busy_sibling_is_warned_of),
 	};
 

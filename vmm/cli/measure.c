@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "experiment/trial.h"
+
 static void show_progress(const char *text)
 {
 	fprintf(stderr, "\r\033[K%.70s", text ?: "");
@@ -33,6 +35,19 @@ static int check_name(const struct spec *spec, const char *text, enum role role,
 	return 0;
 }
 
+/* At least so many. The plan may add rows, and checks again. */
+static size_t count_rows(const struct spec *spec)
+{
+	size_t loops = 0;
+
+	for (size_t i = 0; i < spec->workload_count; i++)
+		loops += spec->workloads[i]->flags & WORKLOAD_TIMER ?
+				 MAX(spec->periods_ns.count, 1) :
+				 1;
+	return loops * MAX(spec->guest_sets_bytes.count, 1) * MAX(spec->host_sets_bytes.count, 1) *
+	       MAX(spec->flushes.count, 1);
+}
+
 int measure_prepare(struct spec *spec, struct output *output, struct error *err)
 {
 	const char *terminal = getenv("TERM");
@@ -41,6 +56,8 @@ int measure_prepare(struct spec *spec, struct output *output, struct error *err)
 		if (check_name(spec, spec->flushes.item[i], ROLE_FLUSH, err))
 			return -1;
 	if (check_name(spec, spec->with, ROLE_WITH, err))
+		return -1;
+	if (plan_check_rows(count_rows(spec), err))
 		return -1;
 	if (spec->proof && !has_knob(spec))
 		return bad_usage(err, "--proof is for --flush knob:PATH=OFF,ON; the other methods "

@@ -105,7 +105,7 @@ int command_reproduce(int argc, char **argv, struct error *err)
 	int status;
 
 	if (has_argument(argv, "--model") && !has_argument(argv, "--help") &&
-	    !has_argument(argv, "-h") && !host_is_disposable())
+	    !has_argument(argv, "-h") && !has_argument(argv, "--dry-run") && !host_is_disposable())
 		return run_in_model(argc, argv, err);
 	if (has_argument(argv, "--model") && host_platform() == PLATFORM_EMULATED)
 		return bad_usage(err, "this emulated host has no cache model\n"
@@ -114,8 +114,10 @@ int command_reproduce(int argc, char **argv, struct error *err)
 	status = options_parse(argc, argv, &usage, groups, NULL, err);
 	if (status)
 		status = MIN(status, STATUS_OK);
-	else
-		status = measure_prepare(&spec, &output, err) ?: reproduce(&spec, &output, err);
+	else if (measure_prepare(&spec, &output, err))
+		status = -1;
+	else if (!spec.dry_run)
+		status = reproduce(&spec, &output, err);
 	spec_free(&spec);
 	return status;
 }

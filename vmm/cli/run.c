@@ -9,7 +9,7 @@
 static const struct usage usage = {
 	"run [WORKLOAD...] [OPTIONS]",
 	"Measures each workload with the flush off and on. The default is pio\n"
-	"mmio hypercall timer timer-user; 'all' is all that 'l1dbench list' shows.",
+	"mmio hypercall timer timer-user; 'all' is every one of 'l1dbench list'.",
 };
 
 static void add_flagged(struct spec *spec, unsigned int flags)
@@ -115,10 +115,10 @@ int command_run(int argc, char **argv, struct error *err)
 	if (status > 0)
 		status = STATUS_OK;
 	else if (status || add_workloads(&spec, &names, err) ||
-		 measure_prepare(&spec, &output, err) || open_files(&spec, &image, err))
+		 measure_prepare(&spec, &output, err))
 		status = -1;
-	else
-		status = run(&spec, &output, err);
+	else if (!spec.dry_run)
+		status = open_files(&spec, &image, err) ?: run(&spec, &output, err);
 	if (image.fd >= 0)
 		close(image.fd);
 	strings_free(&names);

@@ -60,13 +60,13 @@ static int parse_list(const char *text, number_parser *parse, uint64_t min, uint
 static int parse_working_set(const char *text, uint64_t min, uint64_t max, uint64_t *bytes,
 			     struct error *err)
 {
-	if (parse_size(text, min, INT64_MAX, bytes, err))
-		return -1;
-	if (*bytes <= max)
-		return 0;
+	struct error ignored;
+
+	if (parse_size(text, min, INT64_MAX, bytes, &ignored) || *bytes <= max)
+		return parse_size(text, min, max, bytes, err);
 	return bad_usage(err,
-			 "'%.64s' is over the limit of %s\nIts lines lie far apart, so that much "
-			 "fills the guest's memory",
+			 "'%.64s' is over the limit of %s\nIts lines lie 17 apart, and that much "
+			 "fills the room that the guest, and so the VMM, has for them",
 			 text, format_size(max).text);
 }
 
@@ -84,6 +84,7 @@ LIST_OPTION(guest_sets_bytes, parse_working_set, 0, CHAIN_MAX_BYTES)
 LIST_OPTION(host_sets_bytes, parse_working_set, 0, CHAIN_MAX_BYTES)
 PLAIN_OPTION(allow_host_changes, may_change_host, true)
 PLAIN_OPTION(forbid_host_changes, may_change_host, false)
+PLAIN_OPTION(set_dry_run, dry_run, true)
 PLAIN_OPTION(set_dirty, dirty, true)
 PLAIN_OPTION(set_random, random, true)
 PLAIN_OPTION(set_direct, direct, true)
@@ -94,7 +95,7 @@ PLAIN_OPTION(set_image, image_path, value)
 OPTION(add_flush)
 /* clang-format on */
 {
-	strings_add(&spec->flushes, value);
+	strings_add_once(&spec->flushes, "%s", value);
 	return 0;
 }
 
@@ -171,6 +172,7 @@ const struct option_row loop_options[] = {
 	{ "rate", "N", "give each cost as a share of a CPU at N\noperations a second",
 	  set_rate_per_sec },
 	{ "event", "NAME", "also count a tracepoint or software event", set_event },
+	{ "dry-run", NULL, "check the command line, and stop", set_dry_run },
 	{ NULL },
 };
 

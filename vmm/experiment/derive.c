@@ -111,7 +111,9 @@ void trial_derive(struct trial *trial)
 		return;
 	derive_per_exit(trial, row, cost);
 	derive_split(row, cost);
-	if (trial->spec->rate_per_sec)
+	if (trial->spec->rate_per_sec && host_is_emulated(trial->host))
+		absent(row, METRIC_CPU_SHARE, "times on this host are no cost to project");
+	else if (trial->spec->rate_per_sec)
 		derive_share(row, cost, trial->spec->rate_per_sec);
 	drop_uncounted(trial, row);
 }

@@ -77,6 +77,16 @@ static bool same_but_for_sets(const struct trial *a, const struct trial *b)
 	return a->workload == b->workload && a->flush == b->flush && a->period_ns == b->period_ns;
 }
 
+int plan_check_rows(size_t rows, struct error *err)
+{
+	if (rows > MAX_ROWS)
+		return bad_usage(err,
+				 "that makes more than %d rows, which is the limit\n"
+				 "Shorten a list, or split the sweep into several runs",
+				 MAX_ROWS);
+	return 0;
+}
+
 static int add_trial(struct plan *plan, struct trial trial, const struct error *no_flush_reason,
 		     struct error *err)
 {
@@ -88,11 +98,8 @@ static int add_trial(struct plan *plan, struct trial trial, const struct error *
 		    old->guest_set_bytes == trial.guest_set_bytes &&
 		    old->host_set_bytes == trial.host_set_bytes)
 			return 0;
-	if (plan->count == MAX_ROWS)
-		return bad_usage(err,
-				 "that makes more than %d rows, which is the limit\n"
-				 "Shorten a list, or split the sweep into several runs",
-				 MAX_ROWS);
+	if (plan_check_rows(plan->count + 1, err))
+		return -1;
 	runs = !check_trial(&trial, &why);
 	if (!runs && why.status == STATUS_USAGE) {
 		*err = why;

@@ -10,12 +10,15 @@
 
 /* A block that overruns by this much was held up by something other than its work. */
 #define STALL_NS (10.0 * NS_PER_MS)
+#define LEAST_GROUPS 15
+#define LEAST_GROUPS_LIMIT_NS (20.0 * NS_PER_MS)
 
 /* A kind of block, and its claim on the round's time. */
 struct duty {
 	unsigned int purpose;
 	double share;
 	double spent_ns;
+	unsigned int groups;
 };
 
 struct round {
@@ -89,13 +92,39 @@ static int warm_up(struct trial *trial, struct error *err)
 	return 0;
 }
 
-/* The duty that is furthest behind goes next, so that all of them see the same drift. */
+/* Enough for a median to ignore a group that was preempted, unless they are too slow for that. */
+static unsigned int least_groups(const struct trial *trial, unsigned int purpose)
+{
+	double group_ns = trial_arms(trial) * trial->sizes.short_ops * trial->sizes.slowest_op_ns;
+
+	if (purpose & FOR_COUNTS || !group_ns)
+		return 1;
+	return fmax(fmin(LEAST_GROUPS, LEAST_GROUPS_LIMIT_NS / group_ns), 1);
+}
+
+/* The duty that is furthest behind, so that all of them see the same drift; NULL when done. */
+static struct duty *next_duty(const struct trial *trial, struct duty *duties, size_t count,
+			      bool time_is_up)
+{
+	double budget_ns = (double)trial->spec->time_ns / trial->spec->rounds;
+	struct duty *next = NULL;
+
+	for (struct duty *duty = duties; duty < duties + count; duty++) {
+		/* However long the counts or a stop have taken, the others get their turn. */
+		if (time_is_up && duty->groups >= least_groups(trial, duty->purpose) &&
+		    duty->spent_ns >= duty->share * budget_ns / 2)
+			continue;
+		if (!next || duty->spent_ns / duty->share < next->spent_ns / next->share)
+			next = duty;
+	}
+	return next;
+}
+
 static int run_groups(struct round *round, struct error *err)
 {
 	const struct trial *trial = round->trial;
-	uint64_t budget_ns = trial->spec->time_ns / trial->spec->rounds;
-	uint64_t now = now_ns(), end = now + budget_ns;
-	struct duty duties[3];
+	uint64_t now = now_ns(), end = now + trial->spec->time_ns / trial->spec->rounds;
+	struct duty duties[3], *next;
 	size_t count = 0;
 
 	if (trial->sizes.all_long) {
@@ -107,21 +136,16 @@ static int run_groups(struct round *round, struct error *err)
 	if (wants_split(trial))
 		duties[count++] = (struct duty){ FOR_SPLIT, 0.2 };
 
-	for (;;) {
-		struct duty *next = duties;
+	while ((next = next_duty(trial, duties, count, now >= end))) {
 		uint64_t start = now;
 
-		for (size_t i = 1; i < count; i++)
-			if (duties[i].spent_ns / duties[i].share < next->spent_ns / next->share)
-				next = &duties[i];
-		/* However long the counts or a stop have taken, the others get their turn. */
-		if (now >= end && next->spent_ns > next->share * budget_ns / 2)
-			return 0;
 		if (run_group(round, next->purpose, err))
 			return -1;
 		now = now_ns();
-		next->spent_ns += now - start + 1;
+		next->spent_ns += now - start;
+		next->groups++;
 	}
+	return 0;
 }
 
 static void enable_meter(struct meter *meter, bool on)

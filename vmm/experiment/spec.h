@@ -39,6 +39,7 @@ struct spec {
 	bool baseline_cond;
 	const char *proof; /* "kvm:STAT" or "tracepoint:NAME" */
 	const char *event;
+	bool dry_run;
 
 	/* For the workloads that they apply to. */
 	bool dirty;

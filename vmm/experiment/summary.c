@@ -74,10 +74,7 @@ static void explain_lines_lost(const struct trial *trial, struct row *row)
 		return;
 	if (!lost) {
 		absent(row, METRIC_LINES_LOST_PER_OP,
-		       host_is_emulated(trial->host) ?
-			       "an emulated host has no cache to time" :
-		       trial->guest_set_bytes && trial->host->backend == BACKEND_PVM ?
-			       "PVM emulates the guest's loads" :
+		       working_set_untimeable(trial) ?:
 			       "hits and misses in L1D take too alike a time here");
 		return;
 	}
@@ -101,6 +98,10 @@ void trial_summarise(struct trial *trial)
 	struct row *row = trial->row;
 
 	estimate_all(row);
+	/* The model's clock counts instructions. */
+	for (size_t i = 0; trial->host->platform == PLATFORM_MODEL && i < row->metric_count; i++)
+		if (row->metrics[i].source == SOURCE_MEASURED)
+			row->metrics[i].source = SOURCE_MODELLED;
 	explain_counters(&trial->session->pmu, row);
 	explain_lines_lost(trial, row);
 	if (trial_is(trial, WORKLOAD_HALTS) && mitigation_has(trial->flush, TRAIT_BEFORE_ADVANCE))

@@ -82,6 +82,7 @@ static inline enum metric_id trial_cost(const struct trial *trial)
 
 /* plan.c: adds the rows, those that cannot run as skipped. The caller frees plan->trials. */
 int plan_make(struct plan *plan, struct session *session, struct error *err);
+int plan_check_rows(size_t rows, struct error *err);
 /* The method that "auto" stands for. */
 struct mitigation *plan_auto_flush(struct session *session, const struct workload *workload,
 				   struct error *err);

@@ -254,8 +254,7 @@ static int finish_vm(struct trial *trial, struct block *block, struct error *err
 			       "the guest came back to the VMM %" PRIu64 " times, not %" PRIu64
 			       ", so an operation is not what its row says",
 			       first->returns, first->last_return);
-	if (!trial->guest_set_bytes || trial->host->backend != BACKEND_PVM)
-		working_set_finish(&state->set, first->block, block);
+	working_set_finish(&state->set, first->block, block);
 	return fixture->finish ? fixture->finish(state->current, block, err) : 0;
 }
 

@@ -90,9 +90,12 @@ void trial_warn(const struct trial *trial)
 
 	warn_of_counts(trial, row);
 	if (row_misses_periods(row))
-		strings_add(&row->warnings,
-			    "The period does not hold: over 5% of the deadlines were "
-			    "missed. Try a longer --period.");
+		strings_add_once(&row->warnings,
+				 "The period does not hold: over 5%% of the deadlines were missed. "
+				 "%s a longer --period.",
+				 streq(trial->session->result->command, "run") ?
+					 "Try" :
+					 "l1dbench run takes");
 	/* An emulator's times are no cost, disturbed or not. */
 	if (host_is_emulated(trial->host))
 		return;

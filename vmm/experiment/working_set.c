@@ -18,6 +18,17 @@ static void walk(void *context, unsigned int vcpu)
 		stopwatch_lap(&set->time, start);
 }
 
+const char *working_set_untimeable(const struct trial *trial)
+{
+	if (host_is_emulated(trial->host))
+		return "an emulated host has no cache to time";
+	if (trial->guest_set_bytes && trial->host->backend == BACKEND_PVM)
+		return "PVM emulates the guest's loads";
+	if (trial->guest_set_bytes + trial->host_set_bytes > trial->host->l1d.bytes)
+		return "the working set is larger than L1D, so it misses with or without a flush";
+	return NULL;
+}
+
 void working_set_open(struct working_set *set, const struct trial *trial, struct hooks *hooks)
 {
 	set->dirty = trial->spec->dirty;
@@ -26,7 +37,7 @@ void working_set_open(struct working_set *set, const struct trial *trial, struct
 				      random_next(&trial->session->random));
 	if (set->host.lines)
 		hooks_add(hooks, walk, set);
-	if ((trial->host_set_bytes || trial->guest_set_bytes) && !host_is_emulated(trial->host))
+	if ((trial->host_set_bytes || trial->guest_set_bytes) && !working_set_untimeable(trial))
 		set->latency = latency_measure(&trial->host->l1d);
 }
 

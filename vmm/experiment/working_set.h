@@ -19,6 +19,9 @@ static inline uint64_t lines_of(uint64_t bytes)
 	return howmany(bytes, LINE_BYTES);
 }
 
+/* Why the time of its walk says nothing about lines lost; or NULL. */
+const char *working_set_untimeable(const struct trial *trial);
+
 /* Adds the walk of the VMM's lines to the hooks, if it has any. */
 void working_set_open(struct working_set *set, const struct trial *trial, struct hooks *hooks);
 void working_set_close(struct working_set *set);

@@ -25,11 +25,16 @@ void print_legend(struct page *page, const struct result *result)
 	if (most > fewest)
 		rounds = cell_printf(" over %zu to %zu rounds", fewest, most);
 	else if (most)
-		rounds = cell_printf(" over %zu round%s", most, most > 1 ? "s" : "");
+		rounds = cell_printf(" over %zu rounds", most);
 	if (span_ns > 0)
 		span = cell_printf(span_ns < 1e11 ? "%.2g s" : "%.0f s", span_ns / 1e9);
 	if (page->lead == LEAD_MISSES || page->lead == LEAD_NOTHING)
 		times = cell_printf("left out; --all-metrics shows them");
+	if (most == 1) {
+		page_item(page, STYLE_PLAIN, "Times are %s. One round gives no interval.",
+			  times.text);
+		return;
+	}
 	page_item(
 		page, STYLE_PLAIN,
 		"Times are %s. Intervals (+-) and bounds (<) are 95%%%s, and speak for the %s that the run spanned.",

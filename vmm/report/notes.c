@@ -52,7 +52,7 @@ static void gather_counters(const struct row *row, struct strings *texts)
 	if (!ratio_is_fair(row, metric_table[METRIC_L1D_MISSES_PER_OP].name))
 		strings_add(
 			texts,
-			"L1D misses include the software flush's own loads, so no ratio is given.");
+			"L1D misses include the software flush's own loads, so no ratio of the raw counts is given.");
 }
 
 static void gather_arms(const struct row *row, struct strings *texts)

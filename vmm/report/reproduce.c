@@ -136,7 +136,8 @@ static void print_comparison(struct page *page, const struct result *result, con
 		cell_printf("%g -> %g", published_ipc.arm[ARM_OFF], published_ipc.arm[ARM_ON]).text,
 		format_pair(page, row, METRIC_IPC).text);
 	add_misses(page, &grid, row);
-	add_times(page, &grid, row);
+	if (page->lead != LEAD_MISSES)
+		add_times(page, &grid, row);
 	if (row_caveat(row))
 		grid_line(&grid, STYLE_WARNING, row_caveat(row));
 	grid_print(page, &grid);
@@ -165,6 +166,8 @@ void view_reproduce(struct page *page, const struct result *result)
 	for (size_t i = 0; i < result->row_count; i++)
 		if (result->rows[i]->status == ROW_OK)
 			workload = result->rows[i]->workload;
+	if (platform_caveat(result) && !page->all_metrics)
+		page->lead = LEAD_MISSES;
 	print_header(page, result, "the 25us timer experiment of May 2018");
 	for (size_t i = 0; workload && i < result->row_count; i++)
 		if (result->rows[i]->status == ROW_OK && streq(result->rows[i]->workload, workload))

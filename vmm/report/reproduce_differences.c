@@ -10,20 +10,30 @@ static const char *text_of(const json_t *object, const char *key)
 	return json_string_value(json_object_get(object, key)) ?: "";
 }
 
+static void compare_loop(const struct result *result, const struct row *row, struct strings *list)
+{
+	bool timer_ran = false;
+
+	if (streq(row->workload, "timer"))
+		return;
+	for (size_t i = 0; i < result->row_count; i++)
+		timer_ran |= streq(result->rows[i]->workload, "timer") &&
+			     result->rows[i]->status == ROW_OK;
+	strings_add_once(
+		list,
+		"* The VMM paces the loop (timer-user), so a period is one exit to the VMM, "
+		"not three within KVM. %s",
+		timer_ran ? "This host is too slow for timer to hold 25us. Use an idle CPU of "
+			    "real hardware." :
+			    "timer could not be flushed here. Use kvm_intel or kvm_amd, as "
+			    "root, with a method that reaches KVM's own entries.");
+}
+
 static void compare_flush(const struct row *row, struct strings *list)
 {
-	bool by_loads =
-		streq(row->flush_kind, "software") || row_metric(row, METRIC_REFILL_MISSES_PER_OP);
-
-	if (!streq(row->workload, "timer"))
-		strings_add(list,
-			    "* The VMM paces the loop (timer-user), since timer cannot be flushed "
-			    "or cannot hold 25us here. A period is one exit to the VMM, not three "
-			    "within KVM. Use stock KVM, as root.");
 	if (streq(row->flush_kind, "model"))
-		strings_add(list, "* Cache and flush are modelled, under an emulated kvm_amd. Run "
-				  "without --model on a host with a PMU.");
-	else if (by_loads)
+		return;
+	if (streq(row->flush_kind, "software"))
 		strings_add(list,
 			    "* The flush is in software, and any ratio leaves its own loads out "
 			    "by an estimate. Use --flush kernel or guest-msr on a CPU with "
@@ -52,7 +62,7 @@ static void compare_cache(const json_t *host, const struct row *row, struct stri
 	if (!row_metric(row, METRIC_L1D_MISSES_PER_OP))
 		strings_add(list,
 			    "* Nothing counts L1D misses. Use bare metal, or a VM with a PMU.");
-	else if (!strstr(meaning, "L1D.REPLACEMENT") && !streq(row->flush_kind, "model"))
+	else if (!strstr(meaning, "L1D.REPLACEMENT") && !streq(text_of(host, "platform"), "model"))
 		strings_add_once(list,
 				 "* A miss here means %s, not lines filled (L1D.REPLACEMENT). Use "
 				 "an Intel CPU from Sandy Bridge to Tiger Lake.",
@@ -83,8 +93,11 @@ static void compare_host(const json_t *host, struct strings *list)
 {
 	const char *platform = text_of(host, "platform");
 
-	if (streq(platform, "model"))
+	if (streq(platform, "model")) {
+		strings_add(list, "* The cache is a model, under an emulated kvm_amd. Run without "
+				  "--model on a host with a PMU.");
 		return;
+	}
 	if (!streq(platform, "bare-metal"))
 		strings_add_once(list,
 				 "* This host is %s, so each exit also passes through what runs "
@@ -98,6 +111,7 @@ static void compare_host(const json_t *host, struct strings *list)
 
 bool reproduce_differences(const struct result *result, const struct row *row, struct strings *list)
 {
+	compare_loop(result, row, list);
 	compare_flush(row, list);
 	compare_cache(result->host, row, list);
 	compare_host(result->host, list);
