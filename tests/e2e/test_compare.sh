@@ -127,6 +127,9 @@ test_real_against_emulated() {
 	has err '--ignore platform'
 	expect 0 l1dbench compare real.json emulated.json --ignore platform
 	expect 0 l1dbench compare emulated.json slower.json
+	has out 'flushes/op 1.00 1.00 .* exits/op 1.00 1.00 .*Times are left out'
+	lacks out 'flush cost'
+	expect 0 l1dbench compare emulated.json slower.json --metric ns_per_op
 	has out 'times mean nothing.*worse\?'
 	pio modelled.json 4000 600 '.results[0].metrics.ns_per_op.source = "modelled"'
 	expect 2 l1dbench compare real.json modelled.json
@@ -170,6 +173,78 @@ test_nothing_to_compare_is_no_success() {
 	for value in 0.1 -5% nan 1e2% ten '' 10%%; do
 		expect 2 l1dbench compare pio.json pio.json --threshold "$value"
 	done
+}
+
+readonly SKIP='{status: "skipped", reason: "why"}'
+
+test_a_flush_that_did_not_run_is_a_regression() {
+	edited one.json ".results[0] += $SKIP + {flushed: false}"
+	edited all.json ".results[] += $SKIP + {flushed: false}"
+	for new in one.json all.json; do
+		expect 3 l1dbench compare "$SAMPLE" $new --metric flushes_per_op
+		has out 'Regression: a flush was lost.* pio \(vmm\): the flush did not run in new'
+		lacks out 'No regression'
+		fit_for_mail out
+	done
+	expect 1 l1dbench compare "$SAMPLE" one.json
+	expect 0 l1dbench compare one.json one.json --metric flushes_per_op
+	expect 0 l1dbench compare one.json "$SAMPLE" --metric flushes_per_op
+}
+
+test_what_new_did_not_measure_is_no_success() {
+	for change in ". += $SKIP" ". += $SKIP + {flush: \"auto\"}" \
+		'del((., .rounds[]).metrics | .flushes_per_op, .ns_per_op)'; do
+		edited new.json ".results[0] |= ($change)"
+		for metric in '' --metric=flushes_per_op; do
+			expect 1 l1dbench compare "$SAMPLE" new.json $metric
+			has out 'Incomplete: .* pio \(vmm\): (skipped|no time/op|no flushes/op) in new'
+			lacks out 'No regression'
+		done
+	done
+}
+
+test_a_failure_in_some_runs_is_not_hidden_by_the_others() {
+	runs old 600 4000 4000 4000
+	runs new 600 4000
+	for run in 2 3; do
+		pio new/$run.json 4000 600 '.results[0] += {status: "failed", reason: "hung"}'
+	done
+	expect 1 l1dbench compare old new
+	has out 'pio \(vmm\): failed in 2 of 3 runs of new'
+}
+
+test_a_cost_that_went_with_the_flush_is_not_better() {
+	pio old.json 4000 600
+	pio new.json 4000 0 '.results[0] |= ((., .rounds[]).metrics.flushes_per_op += {on: 0, delta: 0})'
+	expect 0 l1dbench compare old.json new.json
+	has out 'with fewer flushes'
+	lacks out better
+}
+
+test_the_verdict_is_in_the_unit_shown() {
+	pio old.json 4000 600
+	pio new.json 4000 600 '.host.tsc_khz *= 2'
+	expect 0 l1dbench compare old.json new.json
+	expect 3 l1dbench compare old.json new.json --unit cycles
+	has out '\(\+100%\) WORSE'
+}
+
+test_models_are_compared_by_their_misses() {
+	edited old.json '.host.platform = "model" | .results |= [.[5] | .metrics.l1d_misses_per_op.source = "modelled"]'
+	jq '.results[0].metrics.l1d_misses_per_op += {delta: 3200, ci: [3196, 3204]}' old.json >new.json
+	expect 3 l1dbench compare old.json new.json
+	has out 'misses/op old new .*flush cost 1600 \+-4 3200 \+-4 .*WORSE'
+}
+
+test_mistakes_are_named() {
+	expect 2 l1dbench compare "$SAMPLE" "$SAMPLE" --threshold 0.1
+	has err 'lacks the % sign; write 0.1% or 10%'
+	for command in compare report; do
+		expect 2 l1dbench $command - - <"$SAMPLE"
+		has err '- was given twice'
+	done
+	expect 2 l1dbench report "$SAMPLE" "$SAMPLE" --format json
+	has err 'json takes one result'
 }
 
 run_tests

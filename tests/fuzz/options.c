@@ -28,8 +28,9 @@ static void check_quantity(const char *word, parse_fn *parse, struct quantity (*
 
 int fuzz_options(const uint8_t *data, size_t size)
 {
-	static int (*const commands[])(
-		int, char **, struct error *) = { command_run, command_report, command_compare };
+	static int (*const commands[])(int, char **, struct error *) = {
+		command_run, command_report, command_compare, command_exec, command_attach
+	};
 	char *text = memcpy(xcalloc(size + 1, 1), data, size), *rest = text, *word;
 	char *argv[MAX_WORDS + 3] = { "fuzz" };
 	int argc = 1, accepted = 0;

@@ -140,6 +140,7 @@ static void a_flush_that_does_not_run_is_no_result(void **state)
 	row = grow(bench, (struct plant){ { 4000, 4000 }, 1 }, "none");
 	assert_int_equal(row->status, ROW_SKIPPED);
 	assert_contains(row->reason, "does not run");
+	assert_true(json_is_false(json_object_get(row->details, "flushed")));
 	assert_int_equal(experiment_status(bench->session->result), STATUS_UNAVAILABLE);
 }
 

@@ -21,6 +21,10 @@ static int parse_percent(const char *text, double *fraction, struct error *err)
 	char *end;
 	double percent = strtod(text, &end);
 
+	if (!*end && percent > 0 && percent < 1)
+		return bad_usage(
+			err, "'%.64s' lacks the %% sign; write %g%% or %g%%, whichever you mean",
+			text, percent, 100 * percent);
 	if (strspn(text, " +0123456789.") < (size_t)(end - text) || end == text || percent > 1e4 ||
 	    !(streq(end + strspn(end, " "), "%") || (!*end && (percent == 0 || percent >= 1))))
 		return bad_usage(
@@ -118,6 +122,9 @@ static int compare(struct comparison *comparison, const struct output *output,
 				 "compare takes 2 results or 4, not %zu\n"
 				 "For several runs on a side, name the folder that holds them.",
 				 paths->count);
+	if (check_stdin_once(paths, err))
+		return -1;
+	comparison->cycles = output->cycles;
 	comparison->sides = paths->count;
 	for (size_t side = 0; side < paths->count; side++) {
 		size_t first = comparison->runs.count;
@@ -148,6 +155,7 @@ int command_compare(int argc, char **argv, struct error *err)
 
 	status = status ? MIN(status, STATUS_OK) : compare(&comparison, &output, &paths, err);
 	lineup_free(&comparison.lineup);
+	strings_free(&comparison.losses.lines);
 	result_set_free(&comparison.runs);
 	strings_free(&comparison.ignored);
 	strings_free(&paths);

@@ -119,6 +119,18 @@ int output_check_unit(const struct output *output, const struct result_set *set,
 	return 0;
 }
 
+int check_stdin_once(const struct strings *paths, struct error *err)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < paths->count; i++)
+		count += streq(paths->item[i], "-");
+	if (count > 1)
+		return bad_usage(err, "- was given twice, but standard input holds one result\n"
+				      "Name the others as files, or as <(COMMAND).");
+	return 0;
+}
+
 static void write_json(FILE *out, const struct result_set *set)
 {
 	for (size_t i = 0; i < set->count; i++)

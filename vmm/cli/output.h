@@ -44,4 +44,7 @@ int output_check_unit(const struct output *output, const struct result_set *set,
 int output_parse_format(void *target, const char *value, struct error *err);
 int output_parse_unit(void *target, const char *value, struct error *err);
 
+/* Refuses a list of results to read that names standard input twice. */
+int check_stdin_once(const struct strings *paths, struct error *err);
+
 #endif

@@ -22,6 +22,11 @@ static int check_operands(const struct output *output, const struct strings *fil
 	if (files->count > 1 && (output->result_path || output->label))
 		return bad_usage(err, "%s takes one result, but there are %zu",
 				 output->label ? "--label" : "-o", files->count);
+	if (files->count > 1 && output->format == FORMAT_JSON)
+		return bad_usage(err,
+				 "--format json takes one result, but there are %zu\n"
+				 "--format csv holds several.",
+				 files->count);
 	for (size_t i = 0; i < files->count; i++)
 		for (size_t j = 0; j < ARRAY_SIZE(others); j++)
 			if (others[j] && !streq(others[j], "-") &&
@@ -29,7 +34,7 @@ static int check_operands(const struct output *output, const struct strings *fil
 				return bad_usage(
 					err, "%s is a result to read; writing there would lose it",
 					others[j]);
-	return 0;
+	return check_stdin_once(files, err);
 }
 
 static int report(struct output *output, const struct strings *files, struct error *err)

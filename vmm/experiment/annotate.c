@@ -100,4 +100,6 @@ void trial_abandon(const struct trial *trial, const struct error *why)
 	row_abandon(row, why->status == STATUS_FAILED ? ROW_FAILED : ROW_SKIPPED, why->text);
 	strings_free(&row->notes);
 	json_object_clear(row->details);
+	if (trial->flush_missing)
+		json_object_set_new(row->details, "flushed", json_false());
 }

@@ -32,12 +32,14 @@ static int check_off_arm(struct trial *trial, const struct block *off, const dou
 			   trial->flush->name);
 }
 
-static int check_on_arm(const struct trial *trial, const struct block *on, const double *total,
+static int check_on_arm(struct trial *trial, const struct block *on, const double *total,
 			struct error *err)
 {
 	double flushes = total[TALLY_KVM_FLUSHES] + total[TALLY_FIRINGS];
 
-	if (mitigation_has(trial->flush, TRAIT_EVERY_ENTRY) && flushes < total[TALLY_EXITS] / 2)
+	trial->flush_missing =
+		mitigation_has(trial->flush, TRAIT_EVERY_ENTRY) && flushes < total[TALLY_EXITS] / 2;
+	if (trial->flush_missing)
 		return unavailable(err,
 				   "the flush is switched on but does not run: %.0f flushes were "
 				   "counted for %.0f exits",

@@ -44,7 +44,8 @@ struct trial {
 	int cpus[GUEST_MAX_VCPUS];
 
 	struct sizes sizes;
-	bool silence_kvm; /* its own flush must be set to "never", to keep the off arm off */
+	bool silence_kvm;   /* its own flush must be set to "never", to keep the off arm off */
+	bool flush_missing; /* it was switched on, and the counts say that it did not run */
 	uint64_t next_round_ns;
 	struct disturbance disturbance;
 

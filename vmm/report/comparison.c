@@ -17,7 +17,7 @@ struct table {
 	size_t verdicts[VERDICT_WORSE + 1];
 };
 
-static const char *side_heading(const struct comparison *comparison, size_t side)
+const char *side_heading(const struct comparison *comparison, size_t side)
 {
 	static const char *const two[] = { "old", "new" }, *const four[] = { "neither", "A", "B",
 									     "both" };
@@ -57,6 +57,8 @@ static const char *verdict_word(enum verdict verdict, const struct aspect *aspec
 	switch (verdict) {
 	case VERDICT_BETTER:
 		return " better";
+	case VERDICT_UNFLUSHED:
+		return " with fewer flushes";
 	case VERDICT_SUSPECT:
 		return either_way ? " changed?" : " worse?";
 	case VERDICT_WORSE:
@@ -101,6 +103,17 @@ static void add_aspect(struct table *table, const struct match *match, const str
 			  .text);
 }
 
+static const char *subject_label(const struct comparison *comparison)
+{
+	if (comparison->metric)
+		return metric_describe(comparison->metric).label;
+	if (comparison->lead == LEAD_NOTHING)
+		return "counts";
+	return metric_table[comparison->lead == LEAD_TIME ? METRIC_NS_PER_OP :
+							    METRIC_L1D_MISSES_PER_OP]
+		.label;
+}
+
 static void add_match(struct table *table, const struct match *match)
 {
 	const struct comparison *comparison = table->comparison;
@@ -126,7 +139,7 @@ static void add_match(struct table *table, const struct match *match)
 	for (size_t i = 0; i < caveats.count; i++)
 		text_append(&line, " ", "[%s]", caveats.item[i]);
 	if (!count)
-		text_append(&line, ": ", "no %s", comparison->metric ?: "time");
+		text_append(&line, ": ", "no %s", comparison->metric ?: subject_label(comparison));
 	text_append(&line, "", "%s", warned ? " !" : "");
 	grid_line(&table->grid, warned ? STYLE_WARNING : STYLE_PLAIN, line);
 	for (size_t i = 0; i < count; i++)
@@ -141,8 +154,7 @@ static void print_table(struct table *table)
 	const struct comparison *comparison = table->comparison;
 
 	table->grid.align = comparison->sides == 2 ? "lrrl" : "lrrrrl";
-	grid_line(&table->grid, STYLE_HEADING,
-		  metric_describe(comparison->metric ?: "ns_per_op").label);
+	grid_line(&table->grid, STYLE_HEADING, subject_label(comparison));
 	for (size_t side = 0; side < comparison->sides; side++)
 		grid_cell(&table->grid, side_heading(comparison, side));
 	grid_cell(&table->grid, comparison->sides == 2 ? "change" : "interaction");
@@ -152,12 +164,27 @@ static void print_table(struct table *table)
 	grid_print(table->page, &table->grid);
 }
 
+static void print_losses(struct page *page, const struct comparison *comparison)
+{
+	const struct losses *losses = &comparison->losses;
+
+	if (losses->lines.count)
+		page_item(page, STYLE_BAD, "%s what %s measured is missing:",
+			  losses->flushes ? "Regression: a flush was lost. Some of" :
+					    "Incomplete: some of",
+			  side_heading(comparison, 0));
+	for (size_t i = 0; i < losses->lines.count; i++)
+		page_item(page, STYLE_BAD, "  %s", losses->lines.item[i]);
+}
+
 static void print_verdict(const struct table *table)
 {
 	const struct comparison *comparison = table->comparison;
 	size_t worse = table->verdicts[VERDICT_WORSE];
 	struct page *page = table->page;
+	struct cell times = cell_printf("in %s unless marked", page_time_unit(page));
 
+	print_losses(page, comparison);
 	if (comparison->sides != 2)
 		page_item(
 			page, STYLE_PLAIN,
@@ -166,29 +193,29 @@ static void print_verdict(const struct table *table)
 		page_item(page, STYLE_BAD,
 			  "Regression: %zu figure%s moved by more than %g%% with confidence.",
 			  worse, worse > 1 ? "s" : "", 100 * comparison->threshold);
-	else
+	else if (!comparison->losses.lines.count)
 		page_item(page, STYLE_PLAIN,
 			  "No regression of more than %g%% is shown with confidence.",
 			  100 * comparison->threshold);
 	if (table->verdicts[VERDICT_SUSPECT])
 		page_item(
 			page, STYLE_WARNING,
-			"A figure marked ? moved, but does not set the exit status: a single arm's time needs %d runs a side, flushes need --metric flushes_per_op, and emulated or modelled hosts' times never do.",
+			"A figure marked ? moved, but does not set the exit status: a single arm's time needs %d runs a side, counts need --metric, such as flushes_per_op, and emulated or modelled hosts' times never do.",
 			ENOUGH_RUNS);
+	if (!comparison->metric && comparison->lead != LEAD_TIME)
+		times = cell_printf("left out; --metric ns_per_op shows them");
 	page_item(
 		page, STYLE_PLAIN,
-		"Times are in %s unless marked. Intervals (+-) and bounds (<) are 95%%, and allow for each run's measured figures to drift by %g%%.",
-		page_time_unit(page), 100 * comparison->drift);
+		"Times are %s. Intervals (+-) and bounds (<) are 95%%, and allow for each run's measured figures to drift by %g%%.",
+		times.text, 100 * comparison->drift);
 }
 
-/* Returns whether a row that the first side measured has failed on another. */
-static bool print_unmatched(struct page *page, const struct comparison *comparison)
+static void print_unmatched(struct page *page, const struct comparison *comparison)
 {
-	bool any = false, broken = false;
+	bool any = false;
 
 	for (size_t i = 0; i < comparison->lineup.count; i++) {
 		const struct match *match = &comparison->lineup.item[i];
-		const struct row *old = side_row(comparison, match, 0);
 		char *states = NULL, *title;
 
 		if (is_matched(comparison, match))
@@ -205,20 +232,19 @@ static bool print_unmatched(struct page *page, const struct comparison *comparis
 				text_append(&states, ", ", "%s in %s",
 					    row ? status_names[row->status] : "not",
 					    side_heading(comparison, side));
-			broken |= row && row->status == ROW_FAILED && old && old->status == ROW_OK;
 		}
 		title = row_full_title(match->first);
 		page_item(page, STYLE_PLAIN, "  %s: %s", title, states);
 		free(title);
 		free(states);
 	}
-	return broken;
 }
 
 enum exit_status view_comparison(struct page *page, const struct comparison *comparison)
 {
 	struct table table = { page, comparison };
-	bool broken;
+	unsigned int arms =
+		comparison->metric || comparison->lead == LEAD_TIME ? REMARKS_ON_ARMS : 0;
 
 	page_text(page, STYLE_HEADING, "l1dbench compare: the cost of flushing L1D on VM entry");
 	for (size_t side = 0; side < comparison->sides; side++) {
@@ -240,9 +266,9 @@ enum exit_status view_comparison(struct page *page, const struct comparison *com
 	print_sources(page);
 	print_methods(page, &comparison->runs);
 	print_remarks(page, &comparison->runs,
-		      REMARKS_ON_ARMS | REMARKS_NOTES | REMARKS_SKIPS | REMARKS_WARNINGS);
-	broken = print_unmatched(page, comparison);
-	return table.verdicts[VERDICT_WORSE] ? STATUS_REGRESSION :
-	       broken			     ? STATUS_FAILED :
-					       STATUS_OK;
+		      arms | REMARKS_NOTES | REMARKS_SKIPS | REMARKS_WARNINGS);
+	print_unmatched(page, comparison);
+	if (table.verdicts[VERDICT_WORSE] || comparison->losses.flushes)
+		return STATUS_REGRESSION;
+	return comparison->losses.lines.count ? STATUS_FAILED : STATUS_OK;
 }

@@ -12,6 +12,12 @@
 /* With fewer runs a side, the drift between runs is assumed and not seen. */
 #define ENOUGH_RUNS 3
 
+/* What the first side measured, and a run of another side was asked for and did not. */
+struct losses {
+	struct strings lines;
+	size_t flushes; /* rows whose lost flush is a regression by the metric in hand */
+};
+
 struct comparison {
 	struct result_set runs;	     /* side after side */
 	size_t sides;		     /* 2 or 4 */
@@ -20,10 +26,14 @@ struct comparison {
 
 	const char *metric; /* NULL for the time of an operation */
 	struct strings ignored;
+	bool cycles;	  /* times are judged in the unit that they are shown in */
 	double threshold; /* a fraction */
 	double drift;	  /* how far one run's times may be off, as a fraction */
 
-	struct lineup lineup; /* of the runs; comparison_match() makes it */
+	/* comparison_match() makes these. */
+	enum lead lead; /* what is compared if no metric is named */
+	struct lineup lineup;
+	struct losses losses;
 };
 
 enum part { PART_OFF, PART_ON, PART_DELTA };
@@ -45,7 +55,8 @@ struct estimate {
 enum verdict {
 	VERDICT_NONE,
 	VERDICT_BETTER,
-	VERDICT_SUSPECT, /* beyond the threshold, but it may not decide */
+	VERDICT_UNFLUSHED, /* better, but with fewer flushes */
+	VERDICT_SUSPECT,   /* beyond the threshold, but it may not decide */
 	VERDICT_WORSE,
 };
 
@@ -57,11 +68,14 @@ const struct row *side_row(const struct comparison *comparison, const struct mat
 /* Whether every side has figures for the row. */
 bool is_matched(const struct comparison *comparison, const struct match *match);
 
+/* losses.c */
+struct losses losses_find(const struct comparison *comparison);
+
 /* estimate.c */
-#define MAX_ASPECTS 3
+#define MAX_ASPECTS 4
 size_t row_aspects(const struct comparison *comparison, const struct row *row,
 		   struct aspect *aspects);
-/* With a page, times are in its unit, each converted at its own run's TSC rate. */
+/* Cycles are worked out at each run's own TSC rate. The page, if any, cites the metric. */
 struct estimate side_estimate(const struct comparison *comparison, const struct match *match,
 			      size_t side, const struct aspect *aspect, struct page *page);
 /* New less old; or both - A - B + neither, which is zero if the changes only add up. */
@@ -71,6 +85,7 @@ enum verdict judge(const struct comparison *comparison, const struct match *matc
 
 /* comparison.c: prints it, and returns the exit status. */
 enum exit_status view_comparison(struct page *page, const struct comparison *comparison);
+const char *side_heading(const struct comparison *comparison, size_t side);
 /* differences.c: what differs between the sides' hosts and settings. */
 void print_differences(struct page *page, const struct comparison *comparison);
 

@@ -10,12 +10,21 @@
 /* A cost near zero is no base for a percentage: a change must also be this much of the off arm. */
 #define LEAST_CHANGE 0.005
 
+static const struct metric *compared_metric(const struct comparison *comparison,
+					    const struct row *row)
+{
+	if (comparison->metric)
+		return row_find_metric(row, comparison->metric);
+	if (comparison->lead == LEAD_MISSES)
+		return row_metric(row, METRIC_L1D_MISSES_PER_OP);
+	return comparison->lead == LEAD_TIME ? row_cost(row) : NULL;
+}
+
 size_t row_aspects(const struct comparison *comparison, const struct row *row,
 		   struct aspect *aspects)
 {
 	const char *flushes = metric_table[METRIC_FLUSHES_PER_OP].name;
-	const struct metric *metric =
-		comparison->metric ? row_find_metric(row, comparison->metric) : row_cost(row);
+	const struct metric *metric = compared_metric(comparison, row);
 	struct metric_info info;
 	size_t count = 0;
 
@@ -30,6 +39,10 @@ size_t row_aspects(const struct comparison *comparison, const struct row *row,
 	}
 	if (!comparison->metric && row_find_metric(row, flushes))
 		aspects[count++] = (struct aspect){ flushes, PART_ON, false };
+	if (!comparison->metric && comparison->lead != LEAD_TIME &&
+	    row_metric(row, METRIC_EXITS_PER_OP))
+		aspects[count++] =
+			(struct aspect){ metric_table[METRIC_EXITS_PER_OP].name, PART_ON, false };
 	return count;
 }
 
@@ -90,19 +103,19 @@ struct estimate side_estimate(const struct comparison *comparison, const struct 
 {
 	double *values = xcalloc(comparison->runs.count, sizeof(*values)), squares = 0, within,
 	       seen;
+	struct page unit = { .cycles = comparison->cycles };
 	struct estimate all = { 0 };
 
 	for (size_t i = comparison->start[side]; i < comparison->start[side + 1]; i++) {
 		struct estimate one = run_estimate(match->rows[i], aspect);
-		double factor = 1;
+		double factor;
 
 		if (isnan(one.value))
 			continue;
-		if (page) {
-			page_use(page, comparison->runs.item[i]);
+		if (page)
 			page_cite(page, row_find_metric(match->rows[i], aspect->metric));
-			factor = page_factor(page, metric_describe(aspect->metric).unit);
-		}
+		page_use(&unit, comparison->runs.item[i]);
+		factor = page_factor(&unit, metric_describe(aspect->metric).unit);
 		values[all.runs++] = one.value * factor;
 		squares += pow(
 			factor * hypot(one.half, one.measured ? comparison->drift * one.value : 0),
@@ -170,6 +183,15 @@ static bool may_decide(const struct comparison *comparison, const struct aspect 
 	return aspect->part == PART_DELTA || change->runs >= ENOUGH_RUNS;
 }
 
+static bool flushes_fell(const struct comparison *comparison, const struct match *match)
+{
+	struct aspect flushes = { metric_table[METRIC_FLUSHES_PER_OP].name, PART_ON };
+	double old = side_estimate(comparison, match, 0, &flushes, NULL).value;
+
+	return old - side_estimate(comparison, match, 1, &flushes, NULL).value >
+	       tolerance(comparison, match, &flushes, old);
+}
+
 enum verdict judge(const struct comparison *comparison, const struct match *match,
 		   const struct aspect *aspect)
 {
@@ -184,5 +206,7 @@ enum verdict judge(const struct comparison *comparison, const struct match *matc
 		return VERDICT_NONE;
 	if (!may_decide(comparison, aspect, &change))
 		return improved ? VERDICT_NONE : VERDICT_SUSPECT;
+	if (improved && aspect->part != PART_OFF && flushes_fell(comparison, match))
+		return VERDICT_UNFLUSHED;
 	return improved ? VERDICT_BETTER : VERDICT_WORSE;
 }

@@ -110,6 +110,27 @@ const char *platform_caveat(const struct result *result)
 	return NULL;
 }
 
+bool result_has_misses(const struct result *result)
+{
+	for (size_t i = 0; i < result->row_count; i++)
+		if (row_metric(result->rows[i], METRIC_L1D_MISSES_PER_OP))
+			return true;
+	return false;
+}
+
+enum lead choose_lead(const struct page *page, const struct result *result)
+{
+	if (page->all_metrics || !platform_caveat(result))
+		return LEAD_TIME;
+	return result_has_misses(result) ? LEAD_MISSES : LEAD_NOTHING;
+}
+
+struct metric row_lead(const struct row *row, enum lead lead)
+{
+	return lead == LEAD_MISSES ? row_shown(row, row_metric(row, METRIC_L1D_MISSES_PER_OP)) :
+				     row_headline(row);
+}
+
 void print_header(struct page *page, const struct result *result, const char *title)
 {
 	page_use(page, result);

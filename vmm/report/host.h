@@ -21,4 +21,11 @@ char *host_in_a_line(const struct page *page, const json_t *host);
 /* On an emulated or model host, the sentence that every view must carry; otherwise NULL. */
 const char *platform_caveat(const struct result *result);
 
+/* Where times mean nothing they would only bury the counts, which do hold. */
+enum lead choose_lead(const struct page *page, const struct result *result);
+bool result_has_misses(const struct result *result);
+
+/* row_shown() of the row's time or its misses. */
+struct metric row_lead(const struct row *row, enum lead lead);
+
 #endif

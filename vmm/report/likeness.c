@@ -188,13 +188,17 @@ static int check_figures(const struct comparison *comparison, struct error *err)
 			continue;
 		any_row = true;
 		for (size_t j = row_aspects(comparison, match->first, aspects); j--;) {
-			if (!aspects[j].decides || !on_every_side(comparison, match, &aspects[j]))
+			bool leads = aspects[j].decides || comparison->lead == LEAD_NOTHING;
+
+			if (!leads || !on_every_side(comparison, match, &aspects[j]))
 				continue;
 			any_figure = true;
 			if (check_sources(comparison, match, aspects[j].metric, err))
 				return -1;
 		}
 	}
+	if (comparison->losses.flushes)
+		return 0;
 	if (!any_row)
 		return bad_usage(
 			err,
@@ -203,7 +207,9 @@ static int check_figures(const struct comparison *comparison, struct error *err)
 		return bad_usage(
 			err,
 			"no row has %.64s on every side\nl1dbench report --format csv lists the metrics.",
-			comparison->metric ?: "a time");
+			comparison->metric		      ?:
+				comparison->lead == LEAD_TIME ? "a time" :
+								"a count");
 	return 0;
 }
 
@@ -234,9 +240,23 @@ static int check_ignored(const struct comparison *comparison, struct error *err)
 	return failed;
 }
 
+/* As in a report, counts take the place of times that mean nothing. */
+static enum lead common_lead(const struct result_set *runs)
+{
+	bool real = true, misses = true;
+
+	for (size_t i = 0; i < runs->count; i++) {
+		real &= !platform_caveat(runs->item[i]);
+		misses &= result_has_misses(runs->item[i]);
+	}
+	return real ? LEAD_TIME : misses ? LEAD_MISSES : LEAD_NOTHING;
+}
+
 int comparison_match(struct comparison *comparison, struct error *err)
 {
 	comparison->lineup = lineup_new(&comparison->runs, &comparison->ignored);
+	comparison->lead = common_lead(&comparison->runs);
+	comparison->losses = losses_find(comparison);
 	if (!check_ignored(comparison, err) && !check_platforms(comparison, err) &&
 	    !check_settings(comparison, err) && !check_figures(comparison, err))
 		return 0;

@@ -24,9 +24,7 @@ static void add_row(struct page *page, struct grid *grid, const struct row *row,
 		    const char *method, bool in_curve)
 {
 	char *marked = xasprintf("%s%s", title, row->warnings.count ? " !" : "");
-	struct metric lead = page->lead == LEAD_MISSES ?
-				     row_shown(row, row_metric(row, METRIC_L1D_MISSES_PER_OP)) :
-				     row_headline(row);
+	struct metric lead = row_lead(row, page->lead);
 
 	grid_line(grid,
 		  row->status == ROW_FAILED ? STYLE_BAD :
@@ -66,17 +64,6 @@ static void add_curve(struct page *page, struct grid *grid, const struct curve *
 	for (size_t i = 0; i < curve->count; i++)
 		add_row(page, grid, curve->rows[i],
 			cell_printf(" %s", curve_size(curve, i).text).text, method, true);
-}
-
-/* Where times mean nothing they would only bury the counts, which do hold. */
-static enum lead choose_lead(const struct page *page, const struct result *result)
-{
-	if (page->all_metrics || !platform_caveat(result))
-		return LEAD_TIME;
-	for (size_t i = 0; i < result->row_count; i++)
-		if (row_metric(result->rows[i], METRIC_L1D_MISSES_PER_OP))
-			return LEAD_MISSES;
-	return LEAD_NOTHING;
 }
 
 /* Comes last, because a table of counts alone needs these headings only if some line uses them. */
