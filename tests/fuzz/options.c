@@ -26,11 +26,25 @@ static void check_quantity(const char *word, parse_fn *parse, struct quantity (*
 	require(!parse(format(value).text, min, max, &again, &err) && again == value);
 }
 
+/* exec would run its first operand, so it gets only the words that cannot be one. */
+static void check_exec(int argc, char **argv)
+{
+	char *options[MAX_WORDS + 3] = { "fuzz" };
+	struct error err = { 0 };
+	int count = 1;
+
+	for (int i = 1; i < argc; i++)
+		if (starts_with(argv[i], "--"))
+			options[count++] = argv[i];
+	require(command_exec(count, options, &err) == -1 && err.status == STATUS_USAGE &&
+		*err.text);
+}
+
 int fuzz_options(const uint8_t *data, size_t size)
 {
-	static int (*const commands[])(int, char **, struct error *) = {
-		command_run, command_report, command_compare, command_exec, command_attach
-	};
+	static int (*const commands[])(int, char **,
+				       struct error *) = { command_run, command_report,
+							   command_compare, command_attach };
 	char *text = memcpy(xcalloc(size + 1, 1), data, size), *rest = text, *word;
 	char *argv[MAX_WORDS + 3] = { "fuzz" };
 	int argc = 1, accepted = 0;
@@ -52,6 +66,7 @@ int fuzz_options(const uint8_t *data, size_t size)
 			*err.text);
 		accepted |= starts_with(err.text, "unknown option '" LAST_WORD);
 	}
+	check_exec(argc, argv);
 	free(text);
 	return accepted;
 }

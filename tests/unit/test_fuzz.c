@@ -163,6 +163,8 @@ static void odd_command_lines(void **state)
 		"\n--cpu\n",
 		"\n--seed=",
 		"\n--rate\n",
+		"\n--vm=",
+		"\n--costs\n",
 		"\n",
 		"-",
 		"=",
