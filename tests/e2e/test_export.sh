@@ -108,7 +108,7 @@ test_plots() {
 	has one.svg 'pio \(vmm\).*\+600 \+-30 \(\+14.6%\).*cost by working set.*flush on.*wake-up latency.*</svg>'
 	edited other.json '.host.platform = "emulated"'
 	expect 0 l1dbench report "$SAMPLE" other.json --plot two.svg
-	has two.svg 'other.json: .*times mean nothing as cost.*pio \(vmm\), other.json'
+	has two.svg 'other.json: .*times mean nothing as cost.*cost for each operation.*other.json.*more L1D misses'
 	expect 0 l1dbench report "$SAMPLE" --plot "it's.PNG"
 	[[ $(head -c 4 "it's.PNG") == $'\x89PNG' ]]
 }
@@ -146,6 +146,34 @@ test_plot_errors_come_first() {
 	expect 1 env PATH=/nonexistent "$BUILD/l1dbench" report "$SAMPLE" --plot x.svg
 	has err 'cannot run gnuplot.*gnuplot-nox'
 	[[ ! -s out && ! -e x.svg ]]
+}
+
+test_plots_leave_out_times_that_mean_nothing() {
+	need_command gnuplot
+	edited model.json '.host.platform = "model"'
+	expect 0 l1dbench report model.json --plot model.svg
+	has model.svg '\+1600 \+-4'
+	has model.svg 'more L1D misses for each operation'
+	edited emulated.json '.host.platform = "emulated" | .results |= .[:4]'
+	expect 0 l1dbench report emulated.json --plot emulated.svg
+	has emulated.svg 'flushes 0/1.00, exits 1.00'
+	for plot in model.svg emulated.svg; do
+		lacks $plot 'cost for each|latency|\+600|cost by working set'
+	done
+	expect 0 l1dbench report model.json --all-metrics --plot all.svg
+	has all.svg '\+600 \+-30.*wake-up latency'
+}
+
+test_plots_stay_legible() {
+	need_command gnuplot
+	local long=rack12-node01.row7.hall3.lab.example.org
+	edited $long '.results |= [.[0] | .metrics.ns_per_op += {delta: 4e6, ci: [3e6, 5e6]}]'
+	jq '.host.kernel = "6.13"' $long >new.json
+	expect 0 l1dbench report $long new.json --plot two.svg
+	has two.svg '>Made-up CPU, pvm, nested<'
+	has two.svg ">pio \(vmm\)<.*>$long<"
+	has two.svg 'cost for each operation, us'
+	lacks two.svg '> ?[0-9]{5,}<|x10'
 }
 
 run_tests

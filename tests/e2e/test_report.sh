@@ -206,4 +206,46 @@ test_full_disk_is_not_quiet() {
 	has err 'cannot write to standard output: No space left'
 }
 
+test_several_files_lead_with_counts_where_one_would() {
+	edited model.json '.host.platform = "model"'
+	edited emulated.json '.host.platform = "emulated" | .results |= .[:4]'
+	expect 0 l1dbench report model.json emulated.json
+	has out 'more misses \+1600 \+-4 misses/op 50.0/1650 exits/op 2304 '
+	has_line out ' exits/op 1.00 1.00'
+	lacks out '4100|\+600|busy time'
+	expect 0 l1dbench report model.json "$SAMPLE"
+	has_line out ' cost \+600 \+-30'
+	lacks out 'model.json: Note[^:]*: Off and on are the busy'
+	expect 0 l1dbench report model.json emulated.json --all-metrics
+	has_line out ' cost \+600 \+-30 \+600 \+-30'
+}
+
+test_long_labels_get_a_key() {
+	for node in 1 2 3 4; do
+		edited $node.json ".label = \"rack12-node0$node.lab.example.org\" | .results |= .[:1]"
+	done
+	expect 0 l1dbench report ./?.json
+	has_line out '\[3\] rack12-node03.lab.example.org'
+	has_line out 'row \[1\] \[2\] \[3\] \[4\]'
+}
+
+test_a_wide_curve_is_split_and_not_folded() {
+	edited wide.json '.results |= .[-3:] | (.results[].metrics | .flush_ns, .refill_ns, .ns_per_lost_line) +=
+		{delta: 12000, ci: [11000, 19000], source: "estimated"}'
+	expect 0 l1dbench report wide.json
+	has_line out ' ?set flush itself refill'
+	has_line out ' ?set lines lost off/on more lost cost/line'
+}
+
+test_exit_rates_of_a_fleet_share_a_table() {
+	for rate in 1200 3400; do
+		edited $rate.json ".tool.command = \"attach\" | .results = [{workload: \"attach\", flush: \"none\",
+			flush_kind: \"control\", status: \"ok\", params: {pid: 7, vcpus: 2},
+			metrics: {exits_per_sec: {off: $rate, source: \"counted\"}}}]"
+	done
+	expect 0 l1dbench report 1200.json 3400.json
+	has out 'flushes/s 1200.json 7 2 1200 - 3400.json 7 2 3400 - '
+	fit_for_mail out
+}
+
 run_tests

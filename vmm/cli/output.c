@@ -165,7 +165,7 @@ static void add_failure(struct error *all, const struct error *one)
 
 static void save_files(const struct output *output, const struct result_set *set, struct error *all)
 {
-	struct page plot = { .cycles = output->cycles };
+	struct page plot = { .cycles = output->cycles, .all_metrics = output->all_metrics };
 	struct error one;
 
 	if (output->result_path && save(output->result_path, write_json, set, &one))

@@ -60,16 +60,12 @@ static const json_t *basis_of(const struct result *result)
 	return NULL;
 }
 
-static void print_totals(struct page *page, const struct result *result)
+static void add_totals(struct page *page, struct grid *grid, const struct result *result)
 {
-	struct grid grid = { "lrrrl" };
-
-	grid_line(&grid, STYLE_HEADING, "PID", "vCPUs", "exits/s", "flushes/s",
-		  basis_of(result) ? "'always' would add (estimated)" : "");
 	for (size_t i = 0; i < result->row_count; i++) {
 		const struct row *row = result->rows[i];
 
-		grid_line(&grid, row->status == ROW_FAILED ? STYLE_BAD : STYLE_PLAIN,
+		grid_line(grid, row->status == ROW_FAILED ? STYLE_BAD : STYLE_PLAIN,
 			  cell_printf("%.0f%s", json_get_number(row->params, "pid"),
 				      row->warnings.count ? " !" : "")
 				  .text,
@@ -78,10 +74,35 @@ static void print_totals(struct page *page, const struct result *result)
 			  rate_cell(page, row, METRIC_FLUSHES_PER_SEC).text,
 			  share_cell(page, row).text);
 		if (row_metric(row, METRIC_VMM_EXITS_PER_SEC))
-			grid_line(&grid, STYLE_PLAIN, "  to the VMM", "",
+			grid_line(grid, STYLE_PLAIN, "  to the VMM", "",
 				  rate_cell(page, row, METRIC_VMM_EXITS_PER_SEC).text);
 	}
+}
+
+static void print_totals(struct page *page, const struct result_set *set)
+{
+	struct grid grid = { "lrrrl" };
+	bool estimated = false;
+
+	grid_line(&grid, STYLE_HEADING, "PID", "vCPUs", "exits/s", "flushes/s");
+	for (size_t i = 0; i < set->count; i++) {
+		if (set->count > 1 && result_has_costs(set->item[i]))
+			continue;
+		if (set->count > 1)
+			grid_line(&grid, STYLE_PLAIN, set->item[i]->label);
+		add_totals(page, &grid, set->item[i]);
+		estimated |= !!basis_of(set->item[i]);
+	}
+	grid_cell_at(&grid, 0, estimated ? "'always' would add (estimated)" : "");
 	grid_print(page, &grid);
+}
+
+void print_exit_rates(struct page *page, const struct result_set *set)
+{
+	page_gap(page);
+	page_text(page, STYLE_HEADING,
+		  "l1dbench: the exits of running VMs; each result follows in full");
+	print_totals(page, set);
 }
 
 static int by_reason(const void *a, const void *b)
@@ -222,7 +243,7 @@ void view_attach(struct page *page, const struct result *result)
 	double span_ns = json_get_number(result->settings, "span_ns");
 
 	print_header(page, result, "the exits of running VMs");
-	print_totals(page, result);
+	print_totals(page, &SET_OF(result));
 	for (size_t i = 0; i < result->row_count; i++)
 		if (result->rows[i]->status == ROW_OK)
 			print_trace(page, result->rows[i]);

@@ -243,9 +243,8 @@ static void print_unmatched(struct page *page, const struct comparison *comparis
 enum exit_status view_comparison(struct page *page, const struct comparison *comparison)
 {
 	struct table table = { page, comparison };
-	unsigned int arms =
-		comparison->metric || comparison->lead == LEAD_TIME ? REMARKS_ON_ARMS : 0;
 
+	page->all_metrics = comparison->metric; /* whatever the host, it is what was asked for */
 	page_text(page, STYLE_HEADING, "l1dbench compare: the cost of flushing L1D on VM entry");
 	for (size_t side = 0; side < comparison->sides; side++) {
 		size_t runs = comparison->start[side + 1] - comparison->start[side];
@@ -266,7 +265,7 @@ enum exit_status view_comparison(struct page *page, const struct comparison *com
 	print_sources(page);
 	print_methods(page, &comparison->runs);
 	print_remarks(page, &comparison->runs,
-		      arms | REMARKS_NOTES | REMARKS_SKIPS | REMARKS_WARNINGS);
+		      REMARKS_ON_ARMS | REMARKS_NOTES | REMARKS_SKIPS | REMARKS_WARNINGS);
 	print_unmatched(page, comparison);
 	if (table.verdicts[VERDICT_WORSE] || comparison->losses.flushes)
 		return STATUS_REGRESSION;

@@ -122,9 +122,35 @@ static void add_cells(struct page *page, struct grid *grid, const struct row *ro
 		format_interval(page, metric_table[id].unit, metric->value.delta, metric->ci).text);
 }
 
-void print_curve(struct page *page, const struct curve *curve)
+/* Columns that do not fit side by side are halved into two tables. */
+static void print_columns(struct page *page, const struct curve *curve, const enum metric_id *shown,
+			  size_t count)
 {
 	struct grid grid = { "rrrrrr" };
+
+	grid_line(&grid, STYLE_HEADING, "set");
+	for (size_t j = 0; j < count; j++) {
+		if (shown[j] == METRIC_LINES_LOST_PER_OP)
+			grid_cell(&grid, "lines lost off/on");
+		grid_cell(&grid, headings[shown[j]]);
+	}
+	grid.align += strlen(grid.align) - grid.lines[0].count;
+	for (size_t i = 0; i < curve->count; i++) {
+		grid_line(&grid, STYLE_PLAIN, curve_size(curve, i).text);
+		for (size_t j = 0; j < count; j++)
+			add_cells(page, &grid, curve->rows[i], shown[j]);
+	}
+	if (count == 1 || page->markdown || grid_fits(&grid)) {
+		grid_print(page, &grid);
+		return;
+	}
+	grid_empty(&grid);
+	print_columns(page, curve, shown, count / 2);
+	print_columns(page, curve, shown + count / 2, count - count / 2);
+}
+
+void print_curve(struct page *page, const struct curve *curve)
+{
 	enum metric_id shown[ARRAY_SIZE(columns)];
 	size_t count = 0;
 	char *title;
@@ -134,23 +160,11 @@ void print_curve(struct page *page, const struct curve *curve)
 			shown[count++] = columns[i];
 	if (!count)
 		return;
-	grid.align += strlen(grid.align) - 1 - count - any_has(curve, METRIC_LINES_LOST_PER_OP);
-	grid_line(&grid, STYLE_HEADING, "set");
-	for (size_t j = 0; j < count; j++) {
-		if (shown[j] == METRIC_LINES_LOST_PER_OP)
-			grid_cell(&grid, "lines lost off/on");
-		grid_cell(&grid, headings[shown[j]]);
-	}
-	for (size_t i = 0; i < curve->count; i++) {
-		grid_line(&grid, STYLE_PLAIN, curve_size(curve, i).text);
-		for (size_t j = 0; j < count; j++)
-			add_cells(page, &grid, curve->rows[i], shown[j]);
-	}
 	title = row_title(curve->rows[0], curve->param);
 	page_gap(page);
 	page_text(page, STYLE_PLAIN, "%s (%s), the cost by %s:", title, curve->rows[0]->flush,
 		  curve->axis);
-	grid_print(page, &grid);
+	print_columns(page, curve, shown, count);
 	free(title);
 }
 

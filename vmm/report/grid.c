@@ -174,13 +174,27 @@ static void print_lines(struct page *page, const struct grid *grid)
 	page_gap(page);
 }
 
-void grid_print(struct page *page, struct grid *grid)
+bool grid_fits(const struct grid *grid)
 {
-	if (grid->count > 1)
-		print_lines(page, grid);
+	struct layout layout = { .columns = strlen(grid->align), .gap = 1 };
+
+	for (size_t i = 0; i < layout.columns; i++)
+		layout.width[i] = widest_below(grid, i, SIZE_MAX);
+	return total_width(&layout) <= TEXT_COLUMNS;
+}
+
+void grid_empty(struct grid *grid)
+{
 	for (size_t i = 0; i < grid->count; i++)
 		for (size_t j = 0; j < grid->lines[i].count; j++)
 			free(grid->lines[i].cell[j]);
 	free(grid->lines);
 	*grid = (struct grid){ grid->align };
+}
+
+void grid_print(struct page *page, struct grid *grid)
+{
+	if (grid->count > 1)
+		print_lines(page, grid);
+	grid_empty(grid);
 }

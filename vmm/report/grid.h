@@ -30,6 +30,10 @@ void grid_add(struct grid *grid, enum style style, const char *const *cells);
 void grid_cell(struct grid *grid, const char *text);
 void grid_cell_at(struct grid *grid, size_t index, const char *text); /* to an earlier line */
 
+/* Whether every line would be printed as one. For grids whose cells do not run on. */
+bool grid_fits(const struct grid *grid);
+void grid_empty(struct grid *grid);
+
 /* Prints the grid, unless it has only its heading, and empties it. Nothing is ever cut short. */
 void grid_print(struct page *page, struct grid *grid);
 

@@ -187,8 +187,11 @@ void print_remarks(struct page *page, const struct result_set *set, unsigned int
 		json_t *groups = json_object();
 
 		for (size_t i = 0; i < set->count && (kinds & kind); i++) {
-			struct strings lines = result_remarks(set->item[i], kind);
+			struct strings lines;
 
+			if (kind == REMARKS_ON_ARMS && choose_lead(page, set->item[i]) != LEAD_TIME)
+				continue;
+			lines = result_remarks(set->item[i], kind);
 			for (size_t j = 0; j < lines.count; j++)
 				group_add(groups, lines.item[j], i);
 			strings_free(&lines);

@@ -9,12 +9,21 @@
 /* Prints the text as a gnuplot string that can hold neither a command nor markup. */
 void plot_quote(FILE *out, const char *text);
 
-/* How many lines panel_costs() would have. Rows of a curve are left out if curves is given. */
-size_t panel_cost_lines(const struct result_set *set, const struct lineup *lineup,
-			const struct curves *curves);
+/* Prints the difference and the ends of its interval. */
+void plot_figure(FILE *out, const struct metric *metric, double factor);
 
-void panel_costs(struct page *page, const struct result_set *set, const struct lineup *lineup,
-		 const struct curves *curves);
+/* A panel with a line for each row of those results that have this lead. */
+struct chart {
+	const struct result_set *set;
+	const struct lineup *lineup;
+	const struct curves *curves; /* whose rows are left out; or NULL */
+	enum lead lead;
+};
+
+/* chart.c. A chart with no lines is not to be drawn. */
+size_t chart_lines(const struct page *page, const struct chart *chart);
+void panel_chart(struct page *page, const struct chart *chart);
+
 void panel_curve(struct page *page, const struct curve *curve);
 void panel_latency(struct page *page, const struct row *row);
 

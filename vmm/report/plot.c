@@ -18,26 +18,36 @@
 struct sheet {
 	struct strings heading;
 	struct lineup lineup;
-	struct curves curves; /* of a single result */
-	size_t cost_lines, height, used;
+	const struct result *timed; /* the only result, if its times mean something; else NULL */
+	struct curves curves;	    /* of that one */
+	size_t height, used;
 };
+
+static void add_shared_host(struct strings *heading, const struct result_set *set)
+{
+	static const char *const keys[] = { "cpu", "kernel", "backend", "platform" };
+	char *line = xstrdup(set->count == 1 ? set->item[0]->label ?: "" : "");
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		const char *fact = json_get_text(set->item[0]->host, keys[i]);
+
+		for (size_t j = 1; fact && j < set->count; j++)
+			if (!streq(fact, json_get_text(set->item[j]->host, keys[i]) ?: ""))
+				fact = NULL;
+		if (fact)
+			text_append(&line, ", ", "%s", fact);
+	}
+	if (*line)
+		strings_add(heading, line);
+	free(line);
+}
 
 static void write_heading(struct strings *heading, const struct result_set *set)
 {
-	const struct result *first = set->item[0];
 	bool imitated = false, warned = false;
 
 	strings_add(heading, "The cost of flushing L1D on VM entry, with 95% intervals");
-	if (set->count == 1) {
-		static const char *const keys[] = { "cpu", "kernel", "backend", "platform" };
-		char *host = xstrdup(first->label ?: "");
-
-		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-			if (json_get_text(first->host, keys[i]))
-				text_append(&host, ", ", "%s", json_get_text(first->host, keys[i]));
-		strings_add(heading, host);
-		free(host);
-	}
+	add_shared_host(heading, set);
 	for (size_t i = 0; i < set->count; i++) {
 		const struct result *result = set->item[i];
 		const char *name = set->count > 1 ? result->label : "", *colon = *name ? ": " : "";
@@ -103,18 +113,31 @@ static void start_panel(FILE *out, struct sheet *sheet, size_t height)
 		(double)height / sheet->height);
 }
 
-static size_t costs_height(const struct sheet *sheet)
+static struct chart chart_for(const struct result_set *set, const struct sheet *sheet,
+			      enum lead lead)
 {
-	return sheet->cost_lines ? (sheet->cost_lines + 1) * LINE_HEIGHT + AXIS_HEIGHT : 0;
+	return (struct chart){ set, &sheet->lineup, sheet->timed ? &sheet->curves : NULL, lead };
+}
+
+static size_t chart_height(const struct page *page, struct chart chart)
+{
+	size_t lines = chart_lines(page, &chart);
+
+	return lines ? (lines + 1) * LINE_HEIGHT + AXIS_HEIGHT : 0;
 }
 
 static void print_panels(struct page *page, const struct result_set *set, struct sheet *sheet)
 {
-	const struct result *only = set->count == 1 ? set->item[0] : NULL;
+	const struct result *only = sheet->timed;
 
-	if (sheet->cost_lines) {
-		start_panel(page->out, sheet, costs_height(sheet));
-		panel_costs(page, set, &sheet->lineup, only ? &sheet->curves : NULL);
+	for (enum lead lead = LEAD_TIME; lead <= LEAD_NOTHING; lead++) {
+		struct chart chart = chart_for(set, sheet, lead);
+		size_t height = chart_height(page, chart);
+
+		if (height) {
+			start_panel(page->out, sheet, height);
+			panel_chart(page, &chart);
+		}
 	}
 	for (size_t i = 0; i < sheet->curves.count; i++) {
 		start_panel(page->out, sheet, PANEL_HEIGHT);
@@ -133,22 +156,27 @@ int plot_script(struct page *page, const struct result_set *set, const char *ter
 		struct error *err)
 {
 	struct sheet sheet = { .lineup = lineup_new(set, NULL) };
-	size_t panels = 0;
+	size_t panels = 0, charts = 0;
 	int failed = 0;
 
 	page_use(page, set->item[0]);
 	write_heading(&sheet.heading, set);
-	if (set->count == 1) {
+	if (set->count == 1 && choose_lead(page, set->item[0]) == LEAD_TIME) {
+		sheet.timed = set->item[0];
 		sheet.curves = curves_find(set->item[0]);
 		panels = sheet.curves.count;
 		for (size_t i = 0; i < set->item[0]->row_count; i++)
 			panels += row_has_histogram(set->item[0]->rows[i]);
 	}
-	sheet.cost_lines =
-		panel_cost_lines(set, &sheet.lineup, set->count == 1 ? &sheet.curves : NULL);
-	sheet.height = heading_height(&sheet) + costs_height(&sheet) + panels * PANEL_HEIGHT;
-	if (!sheet.cost_lines && !panels) {
-		failed = bad_usage(err, "--plot: no row has a cost or a latency to plot");
+	for (enum lead lead = LEAD_TIME; lead <= LEAD_NOTHING; lead++)
+		charts += chart_height(page, chart_for(set, &sheet, lead));
+	sheet.height = heading_height(&sheet) + charts + panels * PANEL_HEIGHT;
+	if (!charts && !panels) {
+		failed = bad_usage(
+			err, "--plot: no row has a cost or a latency to plot%s",
+			sheet.timed || page->all_metrics || !platform_caveat(set->item[0]) ?
+				"" :
+				"\nThis host's times mean nothing as cost, and no flush or miss was counted.");
 	} else if (sheet.height > MAX_HEIGHT) {
 		failed = bad_usage(err,
 				   "--plot: the picture would be over %d pixels high\n"
@@ -159,6 +187,7 @@ int plot_script(struct page *page, const struct result_set *set, const char *ter
 		print_panels(page, set, &sheet);
 	}
 	strings_free(&sheet.heading);
+	page_free(page);
 	lineup_free(&sheet.lineup);
 	curves_free(&sheet.curves);
 	return failed;

@@ -20,4 +20,7 @@ void view_reproduce(struct page *page, const struct result *result);
 void view_exec(struct page *page, const struct result *result);
 void view_attach(struct page *page, const struct result *result);
 
+/* attach.c: one table of the VMs in all those results that come from attach. */
+void print_exit_rates(struct page *page, const struct result_set *set);
+
 #endif
