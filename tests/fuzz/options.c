@@ -26,7 +26,7 @@ static void check_quantity(const char *word, parse_fn *parse, struct quantity (*
 	require(!parse(format(value).text, min, max, &again, &err) && again == value);
 }
 
-/* exec would run its first operand, so it gets only the words that cannot be one. */
+/* exec would run its first operand, and look into the process that --vm names: it gets neither. */
 static void check_exec(int argc, char **argv)
 {
 	char *options[MAX_WORDS + 3] = { "fuzz" };
@@ -34,7 +34,7 @@ static void check_exec(int argc, char **argv)
 	int count = 1;
 
 	for (int i = 1; i < argc; i++)
-		if (starts_with(argv[i], "--"))
+		if (starts_with(argv[i], "--") && !starts_with(argv[i], "--vm"))
 			options[count++] = argv[i];
 	require(command_exec(count, options, &err) == -1 && err.status == STATUS_USAGE &&
 		*err.text);

@@ -163,7 +163,7 @@ static void odd_command_lines(void **state)
 		"\n--cpu\n",
 		"\n--seed=",
 		"\n--rate\n",
-		"\n--vm=",
+		"\n--metric=a=",
 		"\n--costs\n",
 		"\n",
 		"-",
