@@ -58,6 +58,7 @@ static inline void interrupt_other(const struct guest_block *other)
 
 WORKLOAD(ipi)
 {
+	enable_interrupts();
 	REPEAT(block, interrupt_other(block_of(1)));
 }
 
@@ -71,6 +72,7 @@ static inline void interrupt_and_pause(const struct guest_block *other)
 
 WORKLOAD(ipi_halt)
 {
+	enable_interrupts();
 	REPEAT(block, interrupt_and_pause(block_of(1)));
 }
 

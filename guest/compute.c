@@ -39,6 +39,7 @@ WORKLOAD(bystander)
 {
 	uint64_t x = block->result | 1;
 
+	enable_interrupts();
 	while (!block->stop) {
 		x = xorshift(x);
 		block->progress++;

@@ -108,6 +108,15 @@ static inline void spin_until_interrupt(void)
 	asm volatile("sti; 1: test %0, %0; jnz 1b; cli" : "+a"(waiting)::"cc", "memory");
 }
 
+/*
+ * For a vCPU that expects no interrupt but waits for another thread. While a guest has
+ * interrupts off, Bochs keeps the host's from it too, and the other thread may need one.
+ */
+static inline void enable_interrupts(void)
+{
+	asm volatile("sti" ::: "memory");
+}
+
 static inline void end_of_interrupt(void)
 {
 	wrmsr(MSR_APIC_EOI, 0);

@@ -76,7 +76,7 @@ redirect_option() {
 		plot=$value
 		;;
 	--unit)
-		plot_options=("$option" "$value")
+		plot_options+=("$option" "$value")
 		inside+=("$option" "$value")
 		;;
 	--label) inside+=("$option" "$value") ;;
@@ -95,6 +95,7 @@ redirect_arguments() {
 		elif [[ $1 =~ ^--($options)= ]]; then
 			redirect_option "${1%%=*}" "${1#*=}"
 		else
+			[[ $1 != --all-metrics ]] || plot_options+=("$1")
 			inside+=("$1")
 		fi
 		shift

@@ -88,7 +88,7 @@ test_higher_is_better_for_throughput() {
 test_second_mitigation_alone_is_judged_by_its_own_cost() {
 	edited slow.json '.results[7].metrics.with_ns += {delta: 300, ci: [295, 305]}'
 	expect 3 l1dbench compare "$SAMPLE" slow.json
-	has out 'second cost 100 \+-12 300 \+-31'
+	has out 'with cost 100 \+-12 300 \+-31'
 }
 
 test_unlike_settings() {

@@ -55,6 +55,12 @@ test_metrics_come_from_the_last_matching_line() {
 	holds r.json 'row("exec").metrics | .rate.off == 2.5 and .rate.delta == 0 and .bare.on == -300'
 }
 
+test_the_end_of_the_output_is_no_empty_line() {
+	need_kvm
+	expect 0 "${EXEC[@]}" --metric 'all=(.*)' -o r.json -- echo 42
+	holds r.json 'row("exec").metrics.all.off == 42'
+}
+
 test_a_metric_that_is_not_there_fails_the_row() {
 	need_kvm
 	expect 1 "${EXEC[@]}" --metric 'rate=rate ([0-9]+)' -- echo nothing like it
@@ -105,7 +111,7 @@ test_a_command_that_cannot_start_is_wrong_usage() {
 test_a_method_that_cannot_reach_the_vm_is_skipped() {
 	need_kvm
 	expect 4 l1dbench exec --flush vmm --flush guest --flush delay:500 -o r.json -- touch ran
-	holds r.json 'row("exec") | skipped("reaches only")'
+	holds r.json 'row("exec") | skipped("own VMM and guest\n.*kernel, kernel-cond, bpf")'
 	[[ ! -e ran ]]
 }
 

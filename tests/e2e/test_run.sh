@@ -137,6 +137,24 @@ test_the_disks_leave_no_file() {
 	rmdir scratch
 }
 
+test_the_disks_say_what_stops_them() {
+	need_kvm
+	expect 1 bash -c 'ulimit -f 100; exec l1dbench run disk-write --flush none --dir .'
+	has out 'File too large'
+	[[ $(stat -fc %T /dev/shm) == tmpfs ]] || skip "no tmpfs"
+	expect 4 l1dbench run disk-write --flush none --direct --dir /dev/shm
+	has out 'in memory'
+}
+
+test_a_neighbour_of_the_second_vcpu_is_warned_of() {
+	need_kvm
+	taskset -c 0 taskset -c 1 true || skip "CPUs 0 and 1 are not both ours"
+	timeout 20 taskset -c 0 sh -c 'while :; do :; done' &
+	expect 0 taskset -c 0,1 l1dbench run compute --vcpus 2 --cpu 1 --flush none --rounds 2 --spacing 0 -o r
+	kill $!
+	holds r '.host.platform == "emulated" or any(row("compute").warnings[]; test("CPU 0 with a further"))'
+}
+
 test_a_gang_has_four_arms_and_a_sibling() {
 	need_vmm_flush
 	need_two_cpus

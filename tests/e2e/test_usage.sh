@@ -63,6 +63,9 @@ test_files() {
 	: >empty
 	mkfifo fifo
 	refused 'missing/r.json' run --time 1000s -o missing/r.json
+	refused 'needs the workload timer' run pio --histogram h
+	refused "unknown option '--histogram'" exec --histogram h -- true
+	refused "unknown option '--plot'" attach 1 --plot p.svg
 	refused 'cannot open nothing' run disk-boot --image nothing
 	refused 'short is short' run disk-boot --image short
 	refused 'empty is short' run disk-boot --image empty

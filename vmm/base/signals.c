@@ -14,13 +14,15 @@ static void note_signal(int number)
 		signals.heartbeats++;
 	else if (number == SIGCONT)
 		signals.continued++;
-	else if (number != SIGNAL_KICK)
+	else if (number != SIGNAL_KICK && number != SIGXFSZ)
 		signals.stop = 1;
 }
 
 void signals_catch(void)
 {
-	const int caught[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM, SIGCONT, SIGNAL_KICK };
+	/* With SIGXFSZ caught, a file that passes its limit gives an error as a full disk does. */
+	const int caught[] = { SIGINT,	SIGTERM, SIGHUP,  SIGQUIT,
+			       SIGALRM, SIGCONT, SIGXFSZ, SIGNAL_KICK };
 	/* KVM_RUN and sleeps are never restarted; a write of the results must be. */
 	struct sigaction action = { .sa_handler = note_signal, .sa_flags = SA_RESTART }, old;
 	sigset_t wanted;

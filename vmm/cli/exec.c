@@ -94,8 +94,13 @@ int command_exec(int argc, char **argv, struct error *err)
 	struct spec spec;
 	/* The first of round_options is --cpu, and where CMD runs is for CMD to say. */
 	const struct option_group groups[] = {
-		{ exec_options, &spec }, { flush_options, &spec },    { round_options + 1, &spec },
-		{ time_option, &spec },	 { output_options, &output }, { NULL },
+		{ exec_options, &spec },
+		{ flush_options, &spec },
+		{ round_options + 1, &spec },
+		{ time_option, &spec },
+		{ output_options, &output },
+		{ plot_options, &output },
+		{ NULL },
 	};
 	int status;
 

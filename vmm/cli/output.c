@@ -71,8 +71,16 @@ const struct option_row output_options[] = {
 	{ "all-metrics", NULL, "show also the metrics that follow from\nothers",
 	  parse_all_metrics },
 	{ "label", "TEXT", "name this result in reports", parse_label },
-	{ "histogram", "FILE", "save timer latencies as cyclictest -h does", parse_histogram },
+	{ 0 },
+};
+
+const struct option_row plot_options[] = {
 	{ "plot", "FILE", "draw the result in FILE.svg or FILE.png", parse_plot },
+	{ 0 },
+};
+
+const struct option_row histogram_options[] = {
+	{ "histogram", "FILE", "save timer latencies as cyclictest -h does", parse_histogram },
 	{ 0 },
 };
 

@@ -21,6 +21,8 @@ struct output {
 
 /* -o, --format and the rest. Their target is a struct output. */
 extern const struct option_row output_options[];
+/* Likewise, for the subcommands that have costs to draw, and for those that have timers. */
+extern const struct option_row plot_options[], histogram_options[];
 
 /* Call before measuring: finds out now what would fail afterwards. Changes no file. */
 int output_prepare(struct output *output, struct error *err);

@@ -54,7 +54,10 @@ static int report(struct output *output, const struct strings *files, struct err
 int command_report(int argc, char **argv, struct error *err)
 {
 	struct output output = { 0 };
-	const struct option_group groups[] = { { output_options, &output }, { 0 } };
+	const struct option_group groups[] = { { output_options, &output },
+					       { plot_options, &output },
+					       { histogram_options, &output },
+					       { 0 } };
 	struct strings files = { 0 };
 	int status = options_parse(argc, argv, &usage, groups, &files, err);
 

@@ -99,8 +99,10 @@ int command_reproduce(int argc, char **argv, struct error *err)
 	struct output output = { 0 };
 	struct spec spec;
 	const struct option_group groups[] = {
-		{ model_option, NULL },	 { flush_options, &spec },    { round_options, &spec },
-		{ loop_options, &spec }, { output_options, &output }, { NULL },
+		{ model_option, NULL },		{ flush_options, &spec },
+		{ round_options, &spec },	{ loop_options, &spec },
+		{ output_options, &output },	{ plot_options, &output },
+		{ histogram_options, &output }, { NULL },
 	};
 	int status;
 

@@ -68,6 +68,13 @@ static void warn_of_idle_options(const struct spec *spec, struct strings *warnin
 		strings_add(warnings, "--dirty did nothing: it needs a working set.");
 }
 
+static int check_outputs(const struct spec *spec, const struct output *output, struct error *err)
+{
+	if (output->histogram_path && !runs_any(spec, WORKLOAD_TIMER, NULL))
+		return bad_usage(err, "--histogram needs the workload timer or timer-user");
+	return 0;
+}
+
 static int open_files(struct spec *spec, struct image *image, struct error *err)
 {
 	if (spec->scratch_directory || runs_any(spec, 0, &disk_io_fixture)) {
@@ -105,8 +112,10 @@ int command_run(int argc, char **argv, struct error *err)
 	struct image image = { .fd = -1 };
 	struct spec spec;
 	const struct option_group groups[] = {
-		{ flush_options, &spec },    { round_options, &spec },	  { loop_options, &spec },
-		{ workload_options, &spec }, { output_options, &output }, { NULL },
+		{ flush_options, &spec },	{ round_options, &spec },
+		{ loop_options, &spec },	{ workload_options, &spec },
+		{ output_options, &output },	{ plot_options, &output },
+		{ histogram_options, &output }, { NULL },
 	};
 	int status;
 
@@ -115,7 +124,7 @@ int command_run(int argc, char **argv, struct error *err)
 	if (status > 0)
 		status = STATUS_OK;
 	else if (status || add_workloads(&spec, &names, err) ||
-		 measure_prepare(&spec, &output, err))
+		 check_outputs(&spec, &output, err) || measure_prepare(&spec, &output, err))
 		status = -1;
 	else if (!spec.dry_run)
 		status = open_files(&spec, &image, err) ?: run(&spec, &output, err);

@@ -21,15 +21,17 @@ static int check_off_arm(struct trial *trial, const struct block *off, const dou
 		return 0;
 	/* Rounds that are in the row already had KVM as it was, and that was quiet enough. */
 	trial->silence_kvm = spec->may_change_host && !spec->baseline_cond;
-	return unavailable(err,
-			   "KVM already flushes %.0f%% of the entries with the flush off, so this "
-			   "would price a second flush\n%s: l1dbench %s%s --flush %s "
-			   "--allow-host-changes",
-			   fmin(100 * share, 100),
-			   spec->baseline_cond ? "Without --baseline cond" :
-						 "As root, with no other VM running",
-			   trial_is(trial, WORKLOAD_FOREIGN) ? "" : "run ", trial->workload->name,
-			   trial->flush->name);
+	error_set(
+		err, STATUS_UNAVAILABLE,
+		"KVM already flushes %.0f%% of the entries with the flush off, so this would price "
+		"a second flush\n%s",
+		fmin(100 * share, 100),
+		spec->baseline_cond ? "Without --baseline cond" :
+				      "As root, with no VM running but the one measured");
+	if (trial_is(trial, WORKLOAD_FOREIGN))
+		return unavailable(err, "%s, add --allow-host-changes", err->text);
+	return unavailable(err, "%s: l1dbench run %s --flush %s --allow-host-changes", err->text,
+			   trial->workload->name, trial->flush->name);
 }
 
 static int check_on_arm(struct trial *trial, const struct block *on, const double *total,

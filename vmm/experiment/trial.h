@@ -25,6 +25,7 @@ struct sizes {
 /* What went on around a row's finished rounds. */
 struct disturbance {
 	struct load load;
+	double queued_ns[GUEST_MAX_VCPUS]; /* as in the load, for each vCPU but the first */
 	double stalled_ns;
 	bool stopped;
 };

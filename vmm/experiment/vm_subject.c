@@ -101,6 +101,9 @@ static void close_vm(struct trial *trial)
 	for (unsigned int i = 0; i < state->count; i++) {
 		struct stage *stage = &state->stages[i];
 
+		for (unsigned int vcpu = 1; stage->vm && vcpu < stage->vm->vcpu_count; vcpu++)
+			trial->disturbance.queued_ns[vcpu] +=
+				load_queued_ns(stage->vm->vcpus[vcpu].thread_id);
 		meter_delete(state->stats[i]);
 		vm_delete(stage->vm);
 		if (stage->state && fixture_of(trial)->close)

@@ -34,6 +34,13 @@ static void warn_of_neighbours(const struct trial *trial, struct strings *warnin
 				    load->stolen_ns > STOLEN_LIMIT * load->wall_ns + TICK_NS))
 		strings_add(warnings, "The CPU stalled, or a hypervisor underneath took it away. "
 				      "Run again when the machine is quiet.");
+	for (unsigned int vcpu = 1; vcpu < trial->vcpus; vcpu++)
+		if (seen->queued_ns[vcpu] > QUEUED_LIMIT * load->wall_ns)
+			strings_add_once(
+				warnings,
+				"Another task shared CPU %d with a further vCPU. Stop it, or "
+				"choose idle CPUs with taskset.",
+				trial->cpus[vcpu]);
 	if (load->sibling_ns > SIBLING_LIMIT * load->wall_ns + TICK_NS)
 		strings_add_once(
 			warnings,

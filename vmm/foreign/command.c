@@ -135,6 +135,9 @@ static int check_entries(const struct trial *trial, const struct block *block, s
 	double exits = block->value[METRIC_EXITS_PER_OP];
 	bool must_flush = block->arm == ARM_ON && mitigation_has(trial->flush, TRAIT_EVERY_ENTRY);
 
+	if (isnan(exits) && !mitigation_has(trial->flush, TRAIT_EVERY_ENTRY))
+		strings_add_once(&trial->row->notes,
+				 "With no count of exits, nothing shows that a VM ran.");
 	if (exits != 0 && !(isnan(exits) && must_flush && block->value[METRIC_FLUSHES_PER_OP] == 0))
 		return 0;
 	if (streq(trial->flush->type->kind, "control")) {

@@ -24,9 +24,9 @@ static int rank(const struct row *row)
 	if (row->status != ROW_OK || row->with || !cost || !(cost->value.delta > 0) ||
 	    cost->ci[0] <= 0 || !exits || !(exits->value.arm[ARM_OFF] >= ONE_EXIT))
 		return 0;
-	if (streq(row->flush_kind, "hardware"))
-		return streq(row->flush, "kernel") ? 3 : 2;
-	return streq(row->flush_kind, "software");
+	if (!streq(row->flush_kind, "hardware") && !streq(row->flush_kind, "software"))
+		return 0;
+	return streq(row->flush, "kernel") ? 3 : 1 + streq(row->flush_kind, "hardware");
 }
 
 /* Both ends, among the rows that are like this one. */
@@ -110,11 +110,12 @@ static void add_share(const struct costs *costs, int end, struct row *row, doubl
 	struct error why;
 
 	if (!from) {
-		ask_for_sweep(costs->result,
-			      end == SET_FULL ?
-				      "the costs have no working set that about fills L1D" :
-				      "the costs have no empty working set",
-			      &why);
+		ask_for_sweep(
+			costs->result,
+			end == SET_FULL ?
+				"the costs have no row that shows a cost with a working set that about fills L1D" :
+				"the costs have no row that shows a cost with an empty working set",
+			&why);
 		row_set_absent(row, name, why.text);
 		return;
 	}
@@ -146,8 +147,9 @@ static void qualify(const struct costs *costs, struct row *row, const json_t *ho
 	if (empty && full &&
 	    !(row_metric(full, METRIC_NS_PER_FLUSH)->ci[0] >
 	      row_metric(empty, METRIC_NS_PER_FLUSH)->ci[1]))
-		strings_add(&row->notes, "In the costs a full working set is no dearer than an "
-					 "empty one, so the range may leave refills out.");
+		strings_add(&row->notes,
+			    "In the costs a full working set is not measurably dearer than an "
+			    "empty one, so the range may leave refills out.");
 }
 
 void costs_apply(const struct costs *costs, struct row *row, const json_t *host, bool kvm_flushes)

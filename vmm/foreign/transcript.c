@@ -137,6 +137,9 @@ int pattern_find(const struct pattern *pattern, const struct transcript *transcr
 	regmatch_t matches[2];
 	int status;
 
+	/* A newline ends a line; it does not start another. */
+	if (length && text[length - 1] == '\n')
+		text[--length] = '\0';
 	for (;;) {
 		char *newline = memrchr(text, '\n', length), *line = newline ? newline + 1 : text;
 

@@ -59,7 +59,7 @@ static void annotate(const struct trial *trial, struct row *row)
 
 const struct workload command_workload = {
 	.name = "exec",
-	.sites = SITE_KVM,
+	.sites = SITE_KVM | SITE_FOREIGN,
 	.flags = WORKLOAD_FOREIGN | WORKLOAD_WHOLE | WORKLOAD_COLD | WORKLOAD_RARE_EXITS,
 	.fixture = &(const struct fixture){ .annotate = annotate },
 	.subject = &command_subject,

@@ -30,22 +30,28 @@ void load_parse_stat(const char *stat, int cpu, const cpu_set_t *siblings, struc
 	}
 }
 
+double load_queued_ns(pid_t thread)
+{
+	char *schedstat = sysfile_text("/proc/self/task/%d/schedstat", thread);
+	const char *second = schedstat ? strchr(schedstat, ' ') : NULL;
+	double ns = second ? strtod(second, NULL) : 0;
+
+	free(schedstat);
+	return ns;
+}
+
 void load_read(const int *cpus, unsigned int count, struct load *load)
 {
 	char *stat = sysfile_text("/proc/stat");
-	char *schedstat = sysfile_text("/proc/thread-self/schedstat");
-	const char *second = schedstat ? strchr(schedstat, ' ') : NULL;
 	cpu_set_t siblings;
 
 	cpus_siblings(cpus[0], &siblings);
 	for (unsigned int i = 1; i < count; i++)
 		CPU_CLR(cpus[i], &siblings);
-	*load = (struct load){ .wall_ns = now_ns(),
-			       .queued_ns = second ? strtod(second, NULL) : 0 };
+	*load = (struct load){ .wall_ns = now_ns(), .queued_ns = load_queued_ns(gettid()) };
 	if (stat)
 		load_parse_stat(stat, cpus[0], &siblings, load);
 	free(stat);
-	free(schedstat);
 }
 
 void load_add_difference(struct load *sum, const struct load *before, const struct load *after)

@@ -4,7 +4,7 @@
 #define HOST_LOAD_H
 
 #include <sched.h>
-#include <stdint.h>
+#include <sys/types.h>
 
 /* Running totals; subtract one reading from a later one. */
 struct load {
@@ -17,6 +17,9 @@ struct load {
 /* Of cpus[0]. A sibling that is among the others is busy with our own work, and is left out. */
 void load_read(const int *cpus, unsigned int count, struct load *load);
 void load_add_difference(struct load *sum, const struct load *before, const struct load *after);
+/* How long the thread has waited for a CPU, in all. */
+double load_queued_ns(pid_t thread);
+
 /* The part of the above that the text of /proc/stat gives. */
 void load_parse_stat(const char *stat, int cpu, const cpu_set_t *siblings, struct load *load);
 

@@ -2,6 +2,7 @@
 /* The threads of every vCPU but the first. Each sleeps between blocks. */
 #include <errno.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/signals.h"
@@ -13,6 +14,7 @@ static void *serve_blocks(void *argument)
 {
 	struct vcpu *vcpu = argument;
 
+	vcpu->thread_id = gettid();
 	while (!vcpu->vm->closing) {
 		if (sem_wait(&vcpu->start))
 			continue;

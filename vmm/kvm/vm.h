@@ -36,6 +36,7 @@ struct vcpu {
 	/* The first vCPU runs on the caller's thread; each of the others has its own. */
 	pthread_t thread;
 	bool has_thread;
+	_Atomic pid_t thread_id;
 	sem_t start, done;
 	atomic_bool running;
 	int status;

@@ -95,6 +95,12 @@ int mitigation_reaches(const struct mitigation *self, unsigned int sites, struct
 	unsigned int missing = self->type->sites & ~sites;
 	const char *name = self->type->name;
 
+	if (missing && sites & SITE_FOREIGN)
+		return unavailable(
+			err,
+			"'%s' works only in l1dbench's own VMM and guest\nFor another VM "
+			"there are kernel, kernel-cond, bpf and knob:",
+			name);
 	if (missing & SITE_VMM)
 		return unavailable(
 			err,

@@ -16,6 +16,7 @@ enum site {
 	SITE_KVM = 1 << 1,     /* KVM's way into the guest */
 	SITE_GUEST = 1 << 2,   /* the guest, after each of its exits */
 	SITE_SYSCALL = 1 << 3, /* the guest's system call path */
+	SITE_FOREIGN = 1 << 4, /* a VMM and a guest that are not ours, and out of reach */
 };
 
 enum role { ROLE_FLUSH = 1 << 0, ROLE_WITH = 1 << 1 };

@@ -34,7 +34,7 @@ static struct cell aspect_label(const struct comparison *comparison, const struc
 		return cell_printf("  %s", metric_describe(aspect->metric).label);
 	if (comparison->metric && aspect->part == PART_DELTA)
 		return cell_printf("  on less off");
-	return cell_printf("  %s %s", row_prices_second(row) ? "second" : "flush",
+	return cell_printf("  %s %s", row_prices_second(row) ? "--with" : "flush",
 			   parts[aspect->part]);
 }
 

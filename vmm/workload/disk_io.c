@@ -6,7 +6,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <stdlib.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "base/random.h"
@@ -109,6 +111,14 @@ static int fill_disk(struct disk_io *io, const struct spec *spec, struct error *
 
 static int bypass_cache(struct disk_io *io, struct error *err)
 {
+	struct statfs system;
+
+	/* These accept O_DIRECT, and are the page cache all the same. */
+	if (!fstatfs(io->disk.fd, &system) &&
+	    (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC))
+		return unavailable(err,
+				   "the scratch file is in memory, where direct I/O has no device "
+				   "to reach\nChoose another --dir");
 	if (fsync(io->disk.fd))
 		return failure(err, "cannot write to the scratch file: %m");
 	posix_fadvise(io->disk.fd, 0, 0, POSIX_FADV_DONTNEED);
