@@ -20,6 +20,20 @@ head -c 512 /dev/urandom >/tmp/image
 run gang disk-boot --image /tmp/image --flush vmm --with gang
 beside_busy_vm beside cpuid --flush bpf --event kvm:kvm_entry --time 400ms
 
+has_program() {
+	grep -q 'bpf_prog_.*l1dbench_flush' /proc/kallsyms
+}
+has_no_program() {
+	! has_program
+}
+start killed cpuid --flush bpf --time 100s
+await has_program
+record loaded has_program
+kill -KILL "$job"
+finish killed
+await has_no_program
+record unloaded has_no_program
+
 # knob STEP FILE OFF,ON PATTERN: stops the run once the file has been seen to match.
 knob() {
 	cat "$2" >"$1.before"
@@ -167,6 +181,12 @@ test_an_event_falls_back_to_the_thread() {
 test_bpf_flushes_each_entry() {
 	booted amd
 	check_bpf_flushes_each_entry all
+}
+
+test_bpf_is_gone_when_the_process_is_killed() {
+	booted amd
+	ended loaded 0
+	ended unloaded 0
 }
 
 test_bpf_spares_another_vm() {

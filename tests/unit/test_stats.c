@@ -41,7 +41,8 @@ static void small_samples_by_hand(void **state)
 	assert_true(isnan(stats_half_width(values, 1)));
 }
 
-static void intervals_hold_the_truth_95_times_in_100(void **state)
+/* Each round keeps that share of the last one's error. */
+static int intervals_that_hold(double memory)
 {
 	struct figure rounds[ROUNDS];
 	struct metric metric = { .rounds = rounds };
@@ -49,12 +50,32 @@ static void intervals_hold_the_truth_95_times_in_100(void **state)
 	int held = 0;
 
 	for (int run = 0; run < 2000; run++) {
-		for (int i = 0; i < ROUNDS; i++)
-			rounds[i] = (struct figure){ .delta = 600 + 50 * normal(&seed) };
+		double error = 50 * normal(&seed);
+
+		for (int i = 0; i < ROUNDS; i++) {
+			error = memory * error + sqrt(1 - memory * memory) * 50 * normal(&seed);
+			rounds[i] = (struct figure){ .delta = 600 + error };
+		}
 		metric_estimate(&metric, ROUNDS);
 		held += metric.ci[0] <= 600 && 600 <= metric.ci[1];
 	}
-	assert_in_range(held, 1870, 1930);
+	return held;
+}
+
+/* Of 2000, with independent rounds and with rounds as alike as on a shared host. */
+static void intervals_hold_the_truth_95_times_in_100(void **state)
+{
+	assert_in_range(intervals_that_hold(0), 1900, 1970);
+	assert_in_range(intervals_that_hold(0.3), 1860, 1940);
+}
+
+static void a_series_is_no_surer_than_its_quarters(void **state)
+{
+	double steps[] = { 1, 1, 2, 2, 3, 3, 4, 4 }, zigzag[] = { 1, 4, 2, 3, 1, 4, 2, 3 };
+
+	assert_near(stats_series_half_width(steps, 8), 3.1824 * sqrt(5.0 / 3 / 4), 1e-3);
+	assert_near(stats_series_half_width(zigzag, 8), stats_half_width(zigzag, 8), 0);
+	assert_near(stats_series_half_width(steps, 7), stats_half_width(steps, 7), 0);
 }
 
 static void a_round_without_a_figure_is_left_out(void **state)
@@ -155,6 +176,7 @@ int main(void)
 		cmocka_unit_test(t_matches_the_tables),
 		cmocka_unit_test(small_samples_by_hand),
 		cmocka_unit_test(intervals_hold_the_truth_95_times_in_100),
+		cmocka_unit_test(a_series_is_no_surer_than_its_quarters),
 		cmocka_unit_test(a_round_without_a_figure_is_left_out),
 		cmocka_unit_test(drift_is_seen_and_noise_is_not),
 		cmocka_unit_test(the_reservoir_favours_no_part_of_the_stream),

@@ -96,10 +96,14 @@ static void drop_uncounted(const struct trial *trial, struct row *row)
 {
 	struct figure flushes = mean_of(row, METRIC_FLUSHES_PER_OP);
 
-	if (mitigation_has(trial->flush, TRAIT_UNCOUNTED) && !trial->spec->proof &&
-	    !flushes.arm[ARM_OFF] && !flushes.arm[ARM_ON])
+	if (!mitigation_has(trial->flush, TRAIT_UNCOUNTED) || trial->spec->proof)
+		return;
+	if (!flushes.arm[ARM_OFF] && !flushes.arm[ARM_ON])
 		absent(row, METRIC_FLUSHES_PER_OP,
 		       "without --proof nothing counts a knob's firings");
+	else if (row_metric(row, METRIC_FLUSHES_PER_OP))
+		strings_add(&row->notes, "The flushes are KVM's own. If they are what the knob "
+					 "switches, say so with --proof kvm:l1d_flush.");
 }
 
 void trial_derive(struct trial *trial)

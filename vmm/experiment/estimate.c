@@ -40,7 +40,7 @@ size_t metric_estimate(struct metric *metric, size_t rounds)
 		free(values);
 	}
 	values = metric_deltas(metric, rounds, &count);
-	half = stats_half_width(values, count);
+	half = stats_series_half_width(values, count);
 	metric->value.delta = stats_mean(values, count);
 	metric->ci[0] = metric->value.delta - half;
 	metric->ci[1] = metric->value.delta + half;

@@ -61,7 +61,7 @@ static void warn_of_drift(const struct trial *trial, struct row *row)
 	if (stats_drifts(deltas, count))
 		strings_add(&row->warnings,
 			    "The difference drifted from round to round, so its "
-			    "interval is too narrow. Run again with a longer --spacing.");
+			    "interval may be too narrow. Run again with a longer --spacing.");
 	free(deltas);
 }
 

@@ -127,9 +127,11 @@ static int write_and_check(const char *path, const char *value, struct error *er
 	if (now && same_value(value, now))
 		status = 0;
 	else if (now)
-		error_set(err, STATUS_UNAVAILABLE,
-			  "%s took '%s' but reads '%s', so the switch does nothing on this host",
-			  path, value, now);
+		error_set(
+			err, STATUS_UNAVAILABLE,
+			"%s took '%s' but reads '%s', so the switch does nothing on this host, or "
+			"that value reads back under another name",
+			path, value, now);
 	free(line);
 	free(now);
 	return status;

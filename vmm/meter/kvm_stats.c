@@ -126,8 +126,8 @@ struct meter *kvm_stats_open(const struct vm *vm, const char *firings, struct er
 		if (wish->found)
 			continue;
 		error_set(err, wish->tally == TALLY_FIRINGS ? STATUS_USAGE : STATUS_UNAVAILABLE,
-			  "this KVM has no counter '%.64s'; the nearest is '%s'", wish->name,
-			  strings_nearest(&names, wish->name));
+			  "this KVM has no counter '%.64s' that adds up; the nearest is '%s'",
+			  wish->name, strings_nearest(&names, wish->name));
 		status = -1;
 	}
 	strings_free(&names);

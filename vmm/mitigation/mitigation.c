@@ -110,11 +110,10 @@ int mitigation_reaches(const struct mitigation *self, unsigned int sites, struct
 	if (missing & SITE_KVM)
 		return unavailable(err, "'%s' needs VM entries, and this workload has none", name);
 	if (missing & SITE_GUEST)
-		return unavailable(
-			err,
-			"'%s' reaches only exits that the guest can follow with a flush, "
-			"and this workload has none",
-			name);
+		return unavailable(err,
+				   "'%s' flushes in the guest after each exit, and this workload's "
+				   "loop has no place for that",
+				   name);
 	if (missing & SITE_SYSCALL)
 		return unavailable(
 			err, "'%s' acts on system calls, so it needs the workload syscall", name);

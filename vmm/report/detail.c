@@ -121,6 +121,9 @@ static void add_metric(struct page *page, struct grid *grid, const struct row *r
 	struct metric shown = row_shown(row, metric);
 	char *special = NULL;
 
+	/* The flush makes no exits; a stray one in the slower arm would read as its effect. */
+	if (id == METRIC_EXITS_PER_SECTOR)
+		shown.value.delta = shown.ci[0] = shown.ci[1] = NAN;
 	if (id == METRIC_WITH_NS && row->with)
 		special = xasprintf("%s alone", row->with);
 	if (id == METRIC_SIBLING_WITH_NS && row->with)

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define BATCHES ((size_t)4)
+
 double stats_mean(const double *values, size_t count)
 {
 	double sum = 0;
@@ -75,6 +77,20 @@ double stats_t95(double freedom)
 double stats_half_width(const double *values, size_t count)
 {
 	return stats_t95(count - 1.0) * stats_deviation(values, count) / sqrt(count);
+}
+
+double stats_series_half_width(const double *values, size_t count)
+{
+	double means[BATCHES], plain = stats_half_width(values, count);
+
+	if (count < 2 * BATCHES)
+		return plain;
+	for (size_t i = 0; i < BATCHES; i++) {
+		size_t first = i * count / BATCHES, end = (i + 1) * count / BATCHES;
+
+		means[i] = stats_mean(values + first, end - first);
+	}
+	return fmax(plain, stats_half_width(means, BATCHES));
 }
 
 /* Von Neumann's ratio is near 2 for independent values, and smaller for a drifting series. */

@@ -20,6 +20,12 @@ double stats_t95(double freedom);
 /* Half the width of the 95% t-interval of the mean. */
 double stats_half_width(const double *values, size_t count);
 
+/*
+ * The same for values in order of time, of which neighbours may be alike: the wider of the plain
+ * interval and that of the means of the series' four quarters.
+ */
+double stats_series_half_width(const double *values, size_t count);
+
 /* Whether each value follows the last more closely than chance allows, at about 1 in 100. */
 bool stats_drifts(const double *values, size_t count);
 

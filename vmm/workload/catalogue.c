@@ -95,7 +95,7 @@ const struct workload workloads[] = {
 	{ "timer-user", "that loop, paced by the VMM", "1", IN_VMM, GUEST(timer_user),
 	  .flags = WORKLOAD_DEFAULT | WORKLOAD_TIMER, .fixture = &timer_user_fixture },
 
-	{ "disk-boot", "loads a payload by ATA PIO, runs it", "2-3/sector", SITE_VMM | SITE_KVM,
+	{ "disk-boot", "loads a payload by ATA PIO, runs it", "2-4/sector", SITE_VMM | SITE_KVM,
 	  GUEST(disk_boot), .flags = WORKLOAD_WHOLE | WORKLOAD_NO_GUEST_SET,
 	  .fixture = &disk_boot_fixture },
 	{ "disk-read", "a paravirtual read", "1", IN_VMM, GUEST(disk_io),
