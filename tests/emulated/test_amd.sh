@@ -23,16 +23,20 @@ beside_busy_vm beside cpuid --flush bpf --event kvm:kvm_entry --time 400ms
 has_program() {
 	grep -q 'bpf_prog_.*l1dbench_flush' /proc/kallsyms
 }
-has_no_program() {
-	! has_program
+# The kernel frees it after a grace period.
+loses_program() {
+	for _ in $(seq 300); do
+		has_program || return 0
+		usleep 100000
+	done
+	return 1
 }
 start killed cpuid --flush bpf --time 100s
 await has_program
 record loaded has_program
 kill -KILL "$job"
 finish killed
-await has_no_program
-record unloaded has_no_program
+record unloaded loses_program
 
 # knob STEP FILE OFF,ON PATTERN: stops the run once the file has been seen to match.
 knob() {
