@@ -179,7 +179,7 @@ test_kvms_own_flush_is_counted_and_put_back() {
 test_bpf_will_not_price_a_second_flush() {
 	booted intel
 	ended second 4
-	holds second.json 'row("exec") | skipped("already flushes") and skipped("l1dbench exec --flush bpf")'
+	holds second.json 'row("exec") | skipped("already flushes") and skipped("add --allow-host-changes")'
 }
 
 test_attach_prices_only_the_exits_that_are_not_flushed_today() {

@@ -48,6 +48,7 @@ install_with_echo() {
 	cp -R "$ROOT/scripts/emulate" 'a prefix/libexec/l1dbench/'
 	install /dev/stdin 'a prefix/libexec/l1dbench/l1dbench-static' <<-'EOF'
 		#!/bin/sh
+		[ "$2" != --dry-run ] || exit 0
 		[ "$1" != report ] || exec cp "$4" "$3"
 		printf '[%s]' "$@"
 		printf 'bytes \r\377\n' >&2

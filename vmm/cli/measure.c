@@ -64,7 +64,7 @@ int measure_prepare(struct spec *spec, struct output *output, struct error *err)
 				      "count their own flushes");
 	if (isatty(STDERR_FILENO) && !(terminal && streq(terminal, "dumb")))
 		spec->progress = show_progress;
-	return output_prepare(output, err);
+	return spec->dry_run ? 0 : output_prepare(output, err);
 }
 
 int measure_finish(struct session *session, struct output *output, struct error *err)

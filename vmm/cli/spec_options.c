@@ -172,7 +172,7 @@ const struct option_row loop_options[] = {
 	{ "rate", "N", "give each cost as a share of a CPU at N\noperations a second",
 	  set_rate_per_sec },
 	{ "event", "NAME", "also count a tracepoint or software event", set_event },
-	{ "dry-run", NULL, "check the command line, and stop", set_dry_run },
+	{ "dry-run", NULL, "check the options, but no file, and stop", set_dry_run },
 	{ NULL },
 };
 
