@@ -19,11 +19,6 @@ static struct figure *add(struct row *row, enum metric_id id, enum source source
 	return row_add_metric(row, metric_table[id].name, source)->rounds;
 }
 
-static void absent(struct row *row, enum metric_id id, const char *reason)
-{
-	row_set_absent(row, metric_table[id].name, reason);
-}
-
 static struct figure mean_of(const struct row *row, enum metric_id id)
 {
 	struct metric *metric = row_metric(row, id);
@@ -45,7 +40,7 @@ static void derive_per_exit(const struct trial *trial, struct row *row, const st
 		return;
 	if (!trial_is(trial, WORKLOAD_NO_GUEST) && mean_exits.arm[ARM_OFF] < NOT_AN_EXIT) {
 		json_object_set_new(row->details, "exited", json_false());
-		absent(row, METRIC_NS_PER_EXIT, "by KVM's count the operation did not exit");
+		row_lacks(row, METRIC_NS_PER_EXIT, "by KVM's count the operation did not exit");
 		return;
 	}
 	if (added >= NOT_AN_EXIT) {
@@ -99,8 +94,8 @@ static void drop_uncounted(const struct trial *trial, struct row *row)
 	if (!mitigation_has(trial->flush, TRAIT_UNCOUNTED) || trial->spec->proof)
 		return;
 	if (!flushes.arm[ARM_OFF] && !flushes.arm[ARM_ON])
-		absent(row, METRIC_FLUSHES_PER_OP,
-		       "without --proof nothing counts a knob's firings");
+		row_lacks(row, METRIC_FLUSHES_PER_OP,
+			  "without --proof nothing counts a knob's firings");
 	else if (row_metric(row, METRIC_FLUSHES_PER_OP))
 		strings_add(&row->notes, "The flushes are KVM's own. If they are what the knob "
 					 "switches, say so with --proof kvm:l1d_flush.");
@@ -116,7 +111,7 @@ void trial_derive(struct trial *trial)
 	derive_per_exit(trial, row, cost);
 	derive_split(row, cost);
 	if (trial->spec->rate_per_sec && host_is_emulated(trial->host))
-		absent(row, METRIC_CPU_SHARE, "times on this host are no cost to project");
+		row_lacks(row, METRIC_CPU_SHARE, "times on this host are no cost to project");
 	else if (trial->spec->rate_per_sec)
 		derive_share(row, cost, trial->spec->rate_per_sec);
 	drop_uncounted(trial, row);
@@ -147,10 +142,10 @@ void trial_derive_slope(struct trial *trial)
 		lines -= base_lost ? mean_of(base, METRIC_LINES_LOST_PER_OP).delta : 0;
 	}
 	if (!base_cost && !trial_is(trial, WORKLOAD_NO_GUEST)) {
-		absent(row, METRIC_NS_PER_LOST_LINE,
-		       "it takes a sweep with a smaller working set, such as 0");
+		row_lacks(row, METRIC_NS_PER_LOST_LINE,
+			  "it takes a sweep with a smaller working set, such as 0");
 	} else if (!(row_metric(row, METRIC_LINES_LOST_PER_OP)->ci[0] > 0 && lines >= MIN_LINES)) {
-		absent(row, METRIC_NS_PER_LOST_LINE, "the flush made too few lines' difference");
+		row_lacks(row, METRIC_NS_PER_LOST_LINE, "the flush made too few lines' difference");
 	} else {
 		slope = add(row, METRIC_NS_PER_LOST_LINE, SOURCE_ESTIMATED);
 		for (size_t i = 0; i < rounds; i++)

@@ -7,11 +7,6 @@
 
 #define EVICTED_SHARE 0.75
 
-static void absent(struct row *row, enum metric_id id, const char *reason)
-{
-	row_set_absent(row, metric_table[id].name, reason);
-}
-
 static void estimate_all(struct row *row)
 {
 	for (size_t i = row->metric_count; i > 0; i--) {
@@ -43,10 +38,11 @@ static void explain_counters(const struct pmu *pmu, struct row *row)
 		const char *why = pmu->absent[uses[i].needs[0]] ?: pmu->absent[uses[i].needs[1]];
 
 		if (!row_metric(row, uses[i].metric))
-			absent(row, uses[i].metric,
-			       why   ?:
-				       "the counters did not stay on the PMU for a whole block\n"
-				       "Stop other users of perf, or try: sysctl kernel.nmi_watchdog=0");
+			row_lacks(
+				row, uses[i].metric,
+				why   ?:
+					"the counters did not stay on the PMU for a whole block\n"
+					"Stop other users of perf, or try: sysctl kernel.nmi_watchdog=0");
 	}
 }
 
@@ -56,9 +52,9 @@ static void hide_latency(struct row *row)
 		"KVM's timer advance adapts to a flush that runs before its spin, "
 		"and so hides it from the latency";
 
-	absent(row, METRIC_LATENCY_P50_NS, why);
-	absent(row, METRIC_LATENCY_P99_NS, why);
-	absent(row, METRIC_LATENCY_MAX_NS, why);
+	row_lacks(row, METRIC_LATENCY_P50_NS, why);
+	row_lacks(row, METRIC_LATENCY_P99_NS, why);
+	row_lacks(row, METRIC_LATENCY_MAX_NS, why);
 	for (size_t arm = 0; arm < ARRAY_SIZE(row->latency); arm++) {
 		free(row->latency[arm].count);
 		row->latency[arm] = (struct latency_histogram){ 0 };
@@ -73,9 +69,9 @@ static void explain_lines_lost(const struct trial *trial, struct row *row)
 	if (!lines)
 		return;
 	if (!lost) {
-		absent(row, METRIC_LINES_LOST_PER_OP,
-		       working_set_untimeable(trial) ?:
-			       "hits and misses in L1D take too alike a time here");
+		row_lacks(row, METRIC_LINES_LOST_PER_OP,
+			  working_set_untimeable(trial) ?:
+				  "hits and misses in L1D take too alike a time here");
 		return;
 	}
 	if (trial_is(trial, WORKLOAD_WHOLE))
@@ -107,8 +103,8 @@ void trial_summarise(struct trial *trial)
 	if (trial_is(trial, WORKLOAD_HALTS) && mitigation_has(trial->flush, TRAIT_BEFORE_ADVANCE))
 		hide_latency(row);
 	if (mitigation_has(trial->with, TRAIT_SIBLING) && !row_metric(row, METRIC_SIBLING_WITH_NS))
-		absent(row, METRIC_SIBLING_WITH_NS,
-		       "in a gang the sibling made no progress at all");
+		row_lacks(row, METRIC_SIBLING_WITH_NS,
+			  "in a gang the sibling made no progress at all");
 	if (trial->silence_kvm)
 		strings_add(&row->notes, "KVM's own flush was set to 'never' in both arms.");
 }

@@ -62,12 +62,11 @@ static void record_vm(const struct watch *watch, const struct watched *vm, struc
 	if (has_counts) {
 		record_counts(vm, row);
 	} else {
-		row_set_absent(row, metric_table[METRIC_FLUSHES_PER_SEC].name, vm->no_counts.text);
+		row_lacks(row, METRIC_FLUSHES_PER_SEC, vm->no_counts.text);
 		if (has_trace && !watch->lost)
 			set_rate(row, METRIC_EXITS_PER_SEC, traced, span_ns(vm));
 		else
-			row_set_absent(row, metric_table[METRIC_EXITS_PER_SEC].name,
-				       vm->no_counts.text);
+			row_lacks(row, METRIC_EXITS_PER_SEC, vm->no_counts.text);
 	}
 
 	if (vm->vmm_exits)

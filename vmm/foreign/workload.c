@@ -73,13 +73,13 @@ static void explain_counts(struct row *row, const struct run_meters *meters)
 	if (row->status != ROW_OK || meters->no_counts.status == STATUS_OK)
 		return;
 	if (!has_exits)
-		row_set_absent(row, metric_table[METRIC_EXITS_PER_OP].name, why);
+		row_lacks(row, METRIC_EXITS_PER_OP, why);
 	else if (meters->traced)
 		strings_add(&row->notes, "Exits are counted by the tracepoint kvm_exit, which adds "
 					 "a little to each of them in both arms.");
 	if (row_metric(row, METRIC_FLUSHES_PER_OP))
 		return;
-	row_set_absent(row, metric_table[METRIC_FLUSHES_PER_OP].name, why);
+	row_lacks(row, METRIC_FLUSHES_PER_OP, why);
 	if (streq(row->flush_kind, "control"))
 		return;
 	json_object_set_new(row->details, "proof", json_string("unverified"));

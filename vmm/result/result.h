@@ -115,6 +115,12 @@ struct metric *row_metric(const struct row *row, enum metric_id id);
 /* Drops the metric, if the row has it, and records why it is absent. */
 void row_set_absent(struct row *row, const char *name, const char *reason);
 
+/* The same, for a metric of the table. */
+static inline void row_lacks(struct row *row, enum metric_id id, const char *reason)
+{
+	row_set_absent(row, metric_table[id].name, reason);
+}
+
 /* Marks the row skipped or failed and drops its figures, so that no view can show them. */
 void row_abandon(struct row *row, enum row_status status, const char *reason);
 
